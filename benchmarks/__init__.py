@@ -1,0 +1,1 @@
+"""Side-by-side measurements against peer tools. Run them with `make bench`."""

@@ -1,0 +1,50 @@
+"""Run benchmarks, print their tables, and with --write put them in docs/benchmarks.md."""
+
+import argparse
+import importlib
+import re
+from pathlib import Path
+
+NAMES = [
+    "extraction",
+    "crawl",
+    "warc",
+    "cleaning",
+    "imports",
+    "embedding",
+    "paper_method",
+    "search",
+    "web",
+]
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+
+
+def section(name: str, data: Path) -> str:
+    module = importlib.import_module(f"benchmarks.{name}")
+    rows = [f"| {f.measure} | {f.ours} | {f.peers} | {f.ratio} |" for f in module.measure(data)]
+    table = ["| Measure | KI2TE | Compared with | Ratio |", "|---|---|---|---|", *rows]
+    return "\n".join([*table, "", (module.__doc__ or "").strip()])
+
+
+def write(name: str, text: str) -> None:
+    start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+    block = re.compile(f"{start}.*{end}", re.DOTALL)
+    page = block.sub(lambda _: f"{start}\n{text}\n{end}", PAGE.read_text(encoding="utf-8"))
+    PAGE.write_text(page, encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES))
+    parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
+    parser.add_argument("--write", action="store_true")
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        text = section(name, arguments.data.resolve())
+        print(f"## {name}\n\n{text}\n", flush=True)
+        if arguments.write:
+            write(name, text)
+
+
+if __name__ == "__main__":
+    main()

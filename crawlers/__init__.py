@@ -1,0 +1,1 @@
+"""Where documents come from: spiders, Common Crawl, fact-checks, papers and files."""

@@ -1,0 +1,1 @@
+"""What is learnt from the store: vectors, models, explanations, and their faces."""

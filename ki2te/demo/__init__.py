@@ -1,0 +1,1 @@
+"""A fictional world on loopback, for `ki2te demo` and for the tests."""

@@ -1,0 +1,34 @@
+"""Texts to vectors, behind one small interface."""
+
+from dataclasses import replace
+from functools import cache
+
+from ki2te.encoders.base import Encoder, EncoderSpec, Vectors
+from pipelines.errors import UserError
+
+__all__ = ["DEFAULT", "Encoder", "EncoderSpec", "Vectors", "load_encoder"]
+
+DEFAULT = EncoderSpec(
+    engine="onnx",
+    name="Xenova/all-MiniLM-L6-v2",
+    revision="751bff37182d3f1213fa05d7196b954e230abad9",
+    precision="int8",
+    window_tokens=256,
+)
+BUILT_IN = {"default": DEFAULT, "default-float32": replace(DEFAULT, precision="float32")}
+
+
+@cache
+def load_encoder(wanted: str | EncoderSpec = "default") -> Encoder:
+    """The encoder of a name or folder, or exactly the one that a saved spec describes."""
+    if isinstance(wanted, str) and wanted in BUILT_IN:
+        return load_encoder(BUILT_IN[wanted])
+    if isinstance(wanted, str) or wanted.engine == "sentence-transformers":
+        from ki2te.encoders.transformers import TransformersEncoder
+
+        return TransformersEncoder(wanted)
+    if wanted.engine == "onnx":
+        from ki2te.encoders.onnx import OnnxEncoder
+
+        return OnnxEncoder(wanted)
+    raise UserError(f"This KI2TE has no encoder engine '{wanted.engine}'. Upgrade KI2TE.")

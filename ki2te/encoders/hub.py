@@ -1,0 +1,37 @@
+"""Getting models from the Hugging Face hub. One that is already here needs no network."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from pipelines.errors import UserError
+from pipelines.progress import say
+
+Loaded = TypeVar("Loaded")
+
+
+def local_first(name: str, load: Callable[..., Loaded]) -> Loaded:
+    """Call `load(local_files_only=True)`, and download only if that finds nothing."""
+    try:
+        return load(local_files_only=True)
+    except (OSError, ValueError):
+        say(f"Downloading {name}, once.")
+    try:
+        return load(local_files_only=False)
+    except Exception as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise UserError(
+            f"The model {name} is not on this machine and could not be downloaded ({cause}). "
+            "Check its name and the network, then run the command again."
+        ) from error
+
+
+def hub_file(repository: str, filename: str, revision: str | None = None) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    def load(local_files_only: bool) -> str:
+        return hf_hub_download(
+            repository, filename, revision=revision, local_files_only=local_files_only
+        )
+
+    return Path(local_first(f"{repository}/{filename}", load))

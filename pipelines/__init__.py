@@ -1,0 +1,1 @@
+"""What every document passes through: extraction, cleaning and the store."""

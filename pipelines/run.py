@@ -1,0 +1,95 @@
+"""The one way into the store: a run of a collector or importer."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Self
+
+from pipelines.clean import refresh
+from pipelines.progress import say
+from pipelines.records import Document, Paper, Skipped
+from pipelines.store import Connection, Store, documents, papers, runs
+from pipelines.topics import EVERYTHING, Topic
+
+Record = Document | Paper | Skipped
+BATCH = 1000
+ERRORS_KEPT = 20
+
+
+class Run:
+    """Stores records, counts what became of each, and derives judgements at the end.
+
+    with Run(store, "factcheck", "claims", topic) as run:
+        with run.transaction() as db:
+            run.add(db, records)
+            runs.save_checkpoint(db, "factcheck", query, next_page)
+    """
+
+    def __init__(
+        self, store: Store, source: str, dataset: str | None, topic: Topic = EVERYTHING
+    ) -> None:
+        self.store, self.source, self.dataset, self.topic = store, source, dataset, topic
+        # "stored", "already_stored" and "papers_stored", and each reason for a skip.
+        self.counts: Counter[str] = Counter()
+        self.errors: list[str] = []
+
+    def __enter__(self) -> Self:
+        with self.store.write() as db:
+            self.id = runs.start(db, self.source, self.dataset, self.topic)
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        state = "finished"
+        if isinstance(error, Exception):
+            state = "failed"
+            self.errors.append(str(error))
+        elif error:
+            state = "stopped"
+        with self.store.write() as db:
+            runs.update(db, self.id, state=state, errors=self.errors[-ERRORS_KEPT:])
+        # Whoever pressed Ctrl-C wants out now; the next command catches up.
+        if state != "stopped":
+            refresh(self.store)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Commits records, their counts and the caller's progress together, or none of them."""
+        committed = self.counts.copy()
+        try:
+            with self.store.write() as db:
+                yield db
+                runs.update(db, self.id, counts=self.counts, errors=self.errors[-ERRORS_KEPT:])
+        except BaseException:
+            self.counts = committed
+            raise
+
+    def add(self, db: Connection, records: Iterable[Record]) -> None:
+        """Store a stream of records of any length."""
+        stream = iter(records)
+        while batch := list(islice(stream, BATCH)):
+            self._add_documents(db, [record for record in batch if isinstance(record, Document)])
+            self._add_papers(db, [record for record in batch if isinstance(record, Paper)])
+            self._add_skipped(db, [record for record in batch if isinstance(record, Skipped)])
+
+    def report_error(self, message: str) -> None:
+        """Tell the user of a failure that the run outlives."""
+        self.errors.append(message)
+        say(message)
+
+    def _add_documents(self, db: Connection, batch: list[Document]) -> None:
+        added = documents.add(db, batch)
+        self.counts += Counter(stored=added, already_stored=len(batch) - added)
+        if self.dataset:
+            runs.unskip_pages(db, self.dataset, [document.key for document in batch])
+
+    def _add_papers(self, db: Connection, batch: list[Paper]) -> None:
+        added = papers.add(db, batch)
+        self.counts += Counter(papers_stored=added, papers_already_stored=len(batch) - added)
+
+    def _add_skipped(self, db: Connection, batch: list[Skipped]) -> None:
+        for skipped in batch:
+            self.counts[skipped.reason] += skipped.count
+        if self.dataset:
+            pages = [(skipped.url, skipped.reason) for skipped in batch if skipped.url]
+            runs.skip_pages(db, self.dataset, self.source, pages)

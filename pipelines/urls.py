@@ -1,0 +1,49 @@
+"""One spelling for each site and each page."""
+
+from contextlib import suppress
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+import idna
+
+DEFAULT_PORTS = (None, 80, 443)
+TRACKING_PREFIXES = ("utm_", "mc_", "fbclid", "gclid", "msclkid", "igshid", "ocid", "cmpid")
+
+
+def site_of(url: str) -> str | None:
+    """The host of a URL or bare domain: lower-case ASCII, no `www.`, with any unusual port."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        host, port = (parts.hostname or "").rstrip("."), parts.port
+    except ValueError:
+        return None
+    if not host.isascii():
+        with suppress(idna.IDNAError):
+            host = idna.encode(host, uts46=True).decode("ascii")
+    if not host:
+        return None
+    host = f"[{host}]" if ":" in host else host.removeprefix("www.")
+    return host if port in DEFAULT_PORTS else f"{host}:{port}"
+
+
+def normalise_url(url: str) -> str:
+    """A key that the spellings of one page share. It has no scheme, so it can't be fetched."""
+    site = site_of(url)
+    if site is None:
+        return url
+    parts = urlsplit(url.strip() if "://" in url else f"//{url.strip()}")
+    # Escapes that aren't UTF-8 must survive, or different pages would share a key.
+    exact = "surrogateescape"
+    query = sorted(
+        (name, value)
+        for name, value in parse_qsl(parts.query, keep_blank_values=True, errors=exact)
+        if not name.lower().startswith(TRACKING_PREFIXES)
+    )
+    path = quote(unquote(parts.path, errors=exact), errors=exact).rstrip("/")
+    return site + path + (f"?{urlencode(query, errors=exact)}" if query else "")
+
+
+def is_web_url(text: str) -> bool:
+    """Whether `text` is a single http(s) URL."""
+    has_scheme = text.lower().startswith(("http://", "https://"))
+    return has_scheme and len(text.split()) == 1 and site_of(text) is not None
