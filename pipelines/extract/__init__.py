@@ -1,9 +1,13 @@
 """Turn a web page into an article: the one extractor behind every source."""
 
-import turbohtml
 from w3lib.encoding import html_to_unicode
 
-from pipelines.extract.article import Article, NotAnArticle
+from pipelines.errors import UserError, require
+from pipelines.extract.article import Article, NotAnArticle, as_body
+from pipelines.extract.kinds import refusal
+from pipelines.extract.page import Page
+from pipelines.extract.paper import extract_with_newspaper
+from pipelines.extract.second_opinion import reconsider
 
 __all__ = ["EXTRACTORS", "Article", "NotAnArticle", "decode", "extract"]
 
@@ -17,9 +21,24 @@ def decode(body: bytes, content_type: str | None = None) -> str:
 
 def extract(html: str, url: str, extractor: str = "fast") -> Article:
     """Return the page's article, or raise `NotAnArticle`. `url` may be empty for a local file."""
-    found = turbohtml.parse(html, positions=False).article()
-    lines = dict.fromkeys(" ".join(line.split()) for line in found.text.splitlines())
-    text = "\n".join(line for line in lines if line and line != found.title)
-    if not text:
-        raise NotAnArticle("no_text")
-    return Article(found.title, text, (), None, None, None)
+    if extractor not in EXTRACTORS:
+        raise UserError(f"There is no extractor {extractor!r}. Use {' or '.join(EXTRACTORS)}.")
+    if extractor == "newspaper":
+        require("newspaper", "paper")
+    page = Page(html, url)
+    story = page.story
+    reason = refusal(page, story)
+    if reason in (None, "no_text") and (second := reconsider(page)):
+        story, reason = second, refusal(page, second)
+    if reason:
+        raise NotAnArticle(reason)
+    if extractor == "newspaper":
+        return extract_with_newspaper(html, page)
+    return Article(
+        title=page.title,
+        text=as_body((line.text for line in story), [page.title or "", page.headline_text]),
+        authors=page.authors,
+        published=page.published,
+        canonical_url=page.metadata.canonical_url(),
+        language=page.metadata.language(),
+    )

@@ -1,7 +1,12 @@
 """What extraction returns, and how it refuses a page."""
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from pipelines.extract.text import words
+
+SHORTEST_TEXT = 80  # bytes: one sentence
 
 
 @dataclass(frozen=True)
@@ -16,9 +21,23 @@ class Article:
     language: str | None
 
 
-class NotAnArticle(Exception):  # noqa: N818 - a verdict on the page, not a fault
+class NotAnArticle(Exception):
     """The page holds no article. `reason` is a stable snake_case word, fit for counting."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
         self.reason = reason
+
+
+def as_body(lines: Iterable[str], titles: Iterable[str]) -> str:
+    """Join the lines into an article's text, without blanks, repeats or the title."""
+    title_words = [words(title) for title in titles if title]
+    longest = 2 * max((len(" ".join(title)) for title in title_words), default=0)
+    text = "\n".join(
+        line
+        for line in dict.fromkeys(lines)
+        if line and (len(line) > longest or words(line) not in title_words)
+    )
+    if len(text.encode()) < SHORTEST_TEXT:
+        raise NotAnArticle("no_text")
+    return text

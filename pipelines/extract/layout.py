@@ -1,0 +1,178 @@
+"""Flatten a parsed page into lines of text, and the boxes (block elements) that hold them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from turbohtml import Element, Node, Text
+
+from pipelines.extract.article import NotAnArticle
+from pipelines.extract.roles import Role, role_of_block, role_of_inline
+from pipelines.extract.text import tidy, vocabulary
+
+_BLOCK_TAGS = vocabulary(
+    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol p pre
+    section summary table tbody td tfoot th thead tr ul"""
+)
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+PARAGRAPHS = HEADINGS | {"p", "li", "blockquote", "dd", "dt", "pre"}
+_HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
+_MOST_ATTRIBUTE_CHARS = 20_000_000
+_SHORTEST_PROSE = 50
+_LONGEST_DATA_CELL = 200
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block element. It holds `lines[start:end]` of its page."""
+
+    element: Element
+    tag: str
+    parent: "Box | None"
+    start: int
+    end: int = 0
+    role: Role = Role.PLAIN
+
+    def holds(self, other: "Box") -> bool:
+        """Whether all of the other box's lines are in this one."""
+        return self.start <= other.start and other.end <= self.end
+
+    def lineage(self) -> Iterator["Box"]:
+        """Yield this box, then its ancestors, innermost first."""
+        box: Box | None = self
+        while box:
+            yield box
+            box = box.parent
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """A run of text between two block boundaries."""
+
+    text: str
+    box: Box
+    size: int  # UTF-8 bytes, which weigh a Japanese sentence about as much as an English one
+    linked: float  # the share of the text that is inside links
+    role: Role  # of the inline markup that covers most of the text
+    prose: float = field(init=False)  # the size that counts as running text
+
+    def __post_init__(self) -> None:
+        is_prose = (
+            self.size >= _SHORTEST_PROSE and self.linked <= 0.6 and self.box.tag not in HEADINGS
+        )
+        self.prose = self.size * (1 - self.linked) if is_prose else 0
+
+
+class Layout:
+    """The page's lines in reading order, and the boxes with text, each after those inside it."""
+
+    def __init__(self, body: Element, left_out: set[Element]) -> None:
+        self._left_out = left_out
+        self._attribute_chars = 0
+        self.lines: list[Line] = []
+        self.boxes: list[Box] = []
+        self.root = Box(body, "body", None, 0)
+        self._hidden = set(body.select(_HIDDEN))
+        self._runs: list[tuple[str, bool, Role]] = []
+        self._walk()
+
+    def _walk(self) -> None:
+        # A stack, since pages nest deeper than Python may recurse.
+        runs, lines, plain = self._runs, self.lines, Role.PLAIN
+        left_out = self._left_out
+        stack: list[tuple[Iterator[Node], Box, bool, bool, Role]] = [
+            (iter(self.root.element), self.root, True, False, Role.PLAIN)
+        ]
+        while stack:
+            children, box, closes_box, in_link, inline_role = stack[-1]
+            for node in children:
+                if type(node) is Text:
+                    data = node.data
+                    if runs or not data.isspace():
+                        runs.append((data, in_link, inline_role))
+                elif type(node) is Element:
+                    tag = node.tag
+                    # Only a style sheet says whether a custom element is a block: go by its place.
+                    if tag in _BLOCK_TAGS or ("-" in tag and box.tag not in PARAGRAPHS):
+                        if runs:
+                            self._end_line(box)
+                        if node in left_out or not len(node):
+                            continue
+                        inner = Box(node, tag, box, len(lines))
+                        stack.append((iter(node), inner, True, in_link, plain))
+                        break
+                    if tag in ("br", "hr"):
+                        if runs:
+                            self._end_line(box)
+                    elif size := len(node):
+                        is_link, role = self._read_inline(node, tag)
+                        is_link, role = is_link or in_link, role or inline_role
+                        if size == 1 and type(only := node[0]) is Text:
+                            runs.append((only.data, is_link, role))
+                            continue
+                        stack.append((iter(node), box, False, is_link, role))
+                        break
+            else:
+                stack.pop()
+                if closes_box:
+                    self._close(box)
+
+    def _read_inline(self, element: Element, tag: str) -> tuple[bool, Role]:
+        """Return whether the element is a link, and its role."""
+        names = element.attr("class") or ""
+        target = element.attr("href") if tag == "a" else None
+        # The parser repeats an unclosed tag in every later paragraph, however long its attributes.
+        self._attribute_chars += len(names) + len(target or "")
+        if self._attribute_chars > _MOST_ATTRIBUTE_CHARS:
+            raise NotAnArticle("too_large")
+        return target is not None, role_of_inline(tag, names)
+
+    def _end_line(self, box: Box) -> None:
+        runs = self._runs
+        if len(runs) == 1:
+            raw, in_link, role = runs[0]
+            text, linked = tidy(raw), float(in_link)
+        else:
+            text = tidy("".join([run[0] for run in runs]))
+            in_links = marked = 0
+            role = Role.PLAIN
+            for raw, in_link, run_role in runs:
+                if in_link:
+                    in_links += len(raw.strip())
+                if run_role:
+                    marked += len(raw.strip())
+                    role = max(role, run_role)
+            linked = min(1.0, in_links / (len(text) or 1))
+            if marked < 0.6 * len(text):
+                role = Role.PLAIN
+        runs.clear()
+        if text:
+            self.lines.append(Line(text, box, len(text.encode()), linked, role))
+
+    def _close(self, box: Box) -> None:
+        if self._runs:
+            self._end_line(box)
+        if box.tag == "tr":
+            self._join_cells(box)
+        box.end = len(self.lines)
+        if box is self.root:
+            self.boxes.append(box)
+        elif box.end > box.start:
+            box.role = role_of_block(box.element, box.tag)
+            if box.element in self._hidden:
+                box.role = max(box.role, Role.FURNITURE)
+            self.boxes.append(box)
+
+    def _join_cells(self, row: Box) -> None:
+        """Make one line of a row of data. A table that lays out the page keeps its cells apart."""
+        if not 1 < len(self.lines) - row.start <= 30:
+            return
+        cells = self.lines[row.start :]
+        if any(cell.size > _LONGEST_DATA_CELL or cell.box.parent is not row for cell in cells):
+            return
+        size = sum(cell.size for cell in cells)
+        linked = sum(cell.linked * cell.size for cell in cells) / size
+        text = " ".join(cell.text for cell in cells)
+        self.lines[row.start :] = [Line(text, row, size, linked, Role.PLAIN)]
+        while self.boxes and self.boxes[-1].start >= row.start:
+            self.boxes.pop()

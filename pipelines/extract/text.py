@@ -1,0 +1,28 @@
+"""Small operations on strings that the rest of extraction shares."""
+
+import re
+
+# Controls, lone surrogates, and the invisible hints (soft hyphen, zero-width space, word joiner,
+# BOM) that would split a word for whoever searches the text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]"
+)
+_WORD = re.compile(r"\w+")
+
+
+def tidy(text: str) -> str:
+    """Return the text on one line, with single spaces and nothing unprintable."""
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
+    return " ".join(_UNPRINTABLE.sub("", text).split())
+
+
+def words(text: str) -> list[str]:
+    """Return the text's words in lower case, to compare two spellings of one phrase."""
+    return _WORD.findall(text.lower())
+
+
+def vocabulary(listed: str) -> frozenset[str]:
+    """Return the set of the names in a paragraph, which reads better than a hundred literals."""
+    return frozenset(listed.split())
