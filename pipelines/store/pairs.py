@@ -1,0 +1,59 @@
+"""Claims paired with evidence and a stance, on which verification is calibrated and measured."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from typing import Literal
+
+from sqlalchemy import Column, Connection, Integer, Table, Text, UniqueConstraint, select
+from sqlalchemy.dialects.sqlite import insert
+
+from pipelines.store.database import metadata
+
+Stance = Literal["supports", "refutes", "neither"]
+Split = Literal["train", "dev", "test"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pair:
+    """What a passage says of a claim, as a data set's authors labelled it."""
+
+    dataset: str
+    key: str  # its id within the data set
+    claim: str
+    evidence: str
+    stance: Stance
+    split: Split
+    # Pairs of one family (a paper, or a topic) are near twins, and are never split apart.
+    family: str
+    paper_id: str | None = None  # the stored paper that the evidence was taken from
+
+
+pairs = Table(
+    "pairs",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("dataset", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("stance", Text, nullable=False),
+    Column("split", Text, nullable=False),
+    Column("family", Text, nullable=False),
+    Column("paper_id", Text),
+    Column("claim", Text, nullable=False),
+    Column("evidence", Text, nullable=False),
+    UniqueConstraint("dataset", "key"),
+)
+FACTS = [field.name for field in fields(Pair)]
+
+
+def add(db: Connection, batch: Iterable[Pair]) -> int:
+    """Store pairs, and return how many were new."""
+    rows = [asdict(pair) for pair in batch]
+    return db.execute(insert(pairs).on_conflict_do_nothing(), rows).rowcount if rows else 0
+
+
+def load(db: Connection, dataset: str | None = None) -> list[Pair]:
+    """The pairs of one data set, or of all, in the order that they were imported."""
+    query = select(*pairs.c[*FACTS]).order_by(pairs.c.number)
+    if dataset:
+        query = query.where(pairs.c.dataset == dataset)
+    return [Pair(**row) for row in db.execute(query).mappings()]
