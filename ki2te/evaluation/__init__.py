@@ -1,0 +1,1 @@
+"""Scoring detectors on held-out documents: splits, metrics, the paper's grid, and the report."""
