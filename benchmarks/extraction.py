@@ -3,7 +3,7 @@ Body F1 compares 4-word shingles: precision and recall are averaged over pages a
 and a refused page counts as empty. A title is right when its words match, ignoring case, and a
 date when the day does. Speed is pages per CPU-second in one thread, after a warm-up page. The two
 slow peers, newspaper3k and news-please, read every fourth page, and stand beside our figures for
-those same pages.
+those same pages, less any in a language whose tokeniser the peer does not install.
 """
 
 import gzip
@@ -72,22 +72,22 @@ def load_gold(data: Path) -> list[dict]:
         return [json.loads(line) for line in lines]
 
 
-def run(read: Callable[[str, str], Reading], data: Path, gold: list[dict]) -> list[Result]:
-    results = []
+def run(read: Callable[[str, str], Reading], data: Path, gold: list[dict]) -> list[Result | None]:
+    results: list[Result | None] = []
     for page in gold[:1] + gold:
         html = gzip.decompress((data / "pages" / page["file"]).read_bytes()).decode("utf-8")
         start = time.process_time()
         try:
             text, title, day = read(html, page["url"])
-        except ImportError:
-            # newspaper3k's Japanese, Thai and Chinese need tokenisers that it may not install.
-            text = title = day = None
+        except (ImportError, LookupError):  # a peer's missing tokeniser
+            results.append(None)
+            continue
         spent = time.process_time() - start
         results.append((text or "", title or "", str(day or "")[:10], spent))
     return results[1:]
 
 
-def run_news_please(data: Path) -> list[Result]:
+def run_news_please(data: Path) -> list[Result | None]:
     command = [str(NEWS_PLEASE_PYTHON), "-m", "benchmarks.extraction", str(data)]
     done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])
@@ -119,10 +119,15 @@ def score(results: list[Result], gold: list[dict]) -> Scores:
     return Scores(2 * precision * recall / (precision + recall), fmean(titles), fmean(dates), speed)
 
 
-def compare(ours: Scores, peer: Scores, name: str, pages: int) -> list[Figure]:
+def compare(our_results: list, name: str, peer_results: list, gold: list[dict]) -> list[Figure]:
+    read = [n for n, result in enumerate(peer_results) if result]
+    ours, peer = (
+        score([results[n] for n in read], [gold[n] for n in read])
+        for results in (our_results, peer_results)
+    )
     speeds = f"{ours.speed:.0f}", f"{name} {peer.speed:.1f}", f"{ours.speed / peer.speed:.1f}x"
     return [
-        Figure(f"Body F1, {pages} pages", f"{ours.f1:.3f}", f"{name} {peer.f1:.3f}"),
+        Figure(f"Body F1, {len(read)} pages", f"{ours.f1:.3f}", f"{name} {peer.f1:.3f}"),
         Figure("Titles right", f"{ours.titles:.3f}", f"{name} {peer.titles:.3f}"),
         Figure("Dates right", f"{ours.dates:.3f}", f"{name} {peer.dates:.3f}"),
         Figure("Pages per CPU-second", *speeds),
@@ -133,19 +138,25 @@ def measure(data: Path) -> list[Figure]:
     gold = load_gold(data)
     trafilatura = run(read_with_trafilatura, data, gold)
     ours = run(read_with_ki2te, data, gold)
-    figures = compare(score(ours, gold), score(trafilatura, gold), "trafilatura", len(gold))
+    figures = compare(ours, "trafilatura", trafilatura, gold)
     sample = gold[::SAMPLE_STEP]
     slow_peers = {"newspaper3k": run(read_with_newspaper, data, sample)}
     if NEWS_PLEASE_PYTHON.exists():
         slow_peers["news-please"] = run_news_please(data)
     else:
         print("news-please is left out: `make bench` installs it.", file=sys.stderr)
-    ours_on_sample = score(ours[::SAMPLE_STEP], sample)
     for name, results in slow_peers.items():
-        figures += compare(ours_on_sample, score(results, sample), name, len(sample))
+        figures += compare(ours[::SAMPLE_STEP], name, results, sample)
     return figures
 
 
+def stay_offline(event: str, _arguments: tuple) -> None:
+    """An audit hook: news-please fetches some images even when it is told not to."""
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise OSError("Benchmarks run offline.")
+
+
 if __name__ == "__main__":  # in news-please's own environment
+    sys.addaudithook(stay_offline)
     folder = Path(sys.argv[1])
     print(json.dumps(run(read_with_news_please, folder, load_gold(folder)[::SAMPLE_STEP])))

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 from pipelines.extract import notices
 from pipelines.extract.article import SHORTEST_TEXT
 from pipelines.extract.layout import HEADINGS, Line
-from pipelines.extract.metadata import types_of
 from pipelines.extract.page import Page
 from pipelines.extract.roles import Role
 from pipelines.extract.text import words
@@ -27,6 +26,7 @@ _VIDEO_PATH = re.compile(r"/(?:videos?|watch)(?:/|$)")
 _LISTING_PATH = re.compile(
     r"/?(?:index\.\w+)?$|/(?:(?:tags?|category|topics?|authors?)/[^/]+|page/\d+|search)/?$"
 )
+_PRODUCT_TYPES = {"product", "productgroup"}
 _LISTING_TYPES = {"collectionpage", "searchresultspage", "profilepage"}
 
 
@@ -104,23 +104,17 @@ def _is_consent(page: Page, size: int, short_text: str) -> bool:
 
 def _is_shop(page: Page, size: int) -> bool:
     metadata = page.metadata
-    if metadata.story:
-        return False
-    if "product" in metadata.first("og:type").lower():
+    if "product" in metadata.first("og:type").lower() and not metadata.story:
         return True
-    offered = any(
-        {"product", "productgroup"} & set(types_of(item))
-        and ("offers" in item or "hasVariant" in item)
-        for item in metadata.items
-    ) or bool(metadata.first("product:price:amount", "og:price:amount", "price"))
-    if page.claims_story and not offered:
+    if page.claims_story:
         return False
     buttons = page.body.select("input[type=submit][value]")
     can_buy = any(_BUY.match(button.attr("value") or "") for button in buttons) or any(
         line.size < SHORTEST_TEXT and _BUY.search(line.text) for line in page.layout.lines
     )
-    if offered:
-        return can_buy or (size < _NOTICE and not page.claims_story)
+    if metadata.types & _PRODUCT_TYPES or metadata.first("product:price:amount", "price"):
+        # A review declares its product too, but is signed or dated.
+        return can_buy or not (page.published or page.authors)
     # Many fringe sites sell things beside their stories: the price must be by the headline.
     story_start = page.layout.lines.index(page.story[0]) if page.story else len(page.layout.lines)
     by_headline = page.layout.lines[page.span[0] : story_start + 2][:12]
@@ -134,9 +128,10 @@ def _is_shop(page: Page, size: int) -> bool:
 
 def _is_video(page: Page, size: int) -> bool:
     metadata = page.metadata
+    kind = metadata.first("og:type").lower()
     declared = (
-        metadata.first("og:type").lower().startswith("video")
-        or ("videoobject" in metadata.types and not metadata.story and not page.claims_story)
+        kind.startswith("video")
+        or ("videoobject" in metadata.types and kind != "article" and not page.claims_story)
         or (page.has_player and bool(_VIDEO_PATH.search(_path(page) or "")))
     )
     return size < _NOTICE if declared else page.has_player and size < _BLURB
@@ -169,6 +164,7 @@ def _is_index(page: Page, body: list[Line], size: int) -> bool:
             excerpts += excerpt.prose
             teasers += 1
     is_all_excerpts = excerpts > 0.8 * sum(line.prose for line in body)
-    return is_all_excerpts and (
-        teasers >= 3 or (teasers > 0 and len(titles) >= 5 and not page.authors)
-    )
+    # One excerpt alone may be a brief, if it is signed and its headline links nowhere.
+    is_brief = bool(page.authors) and not (page.headline and page.headline.start in titles)
+    fewest = 1 if len(titles) >= 5 and not is_brief else 3
+    return is_all_excerpts and teasers >= fewest

@@ -32,7 +32,8 @@ NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|activate) javascript|javascript (?:is|must be) (?:required|(?:dis|en)abled)"
 )
 ASKS_CONSENT = re.compile(
-    r"\b(?:we|our partners|this (?:web)?site|wir|nous|utilizamos|usamos|utilizziamo)\b"
+    r"\b(?:(?:we|partners) (?:also )?use|(?:web)?site uses|wir (?:verwenden|nutzen)|utilisons"
+    r"|utilizamos|usamos|utilizziamo)\b"
     r"[^.“\"]{0,80}\bcookies?\b"
     r"|\b(?:accept|reject) all\b|\bwe value your privacy|\byour privacy (?:choices|settings)"
 )

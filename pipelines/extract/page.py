@@ -39,6 +39,13 @@ def _margins(body: Element) -> set[Element]:
     return margins
 
 
+def _own(scope: Element, selector: str) -> list[Element]:
+    """Return the first few matches, less those that belong to comments or to other stories."""
+    return [
+        found for found in scope.select(selector)[:20] if not found.closest(_ABOUT_OTHER_THINGS)
+    ]
+
+
 class Page:
     """A parsed page. The parser stops nesting at 512 levels, as browsers do."""
 
@@ -53,7 +60,7 @@ class Page:
         if body is None:
             raise NotAnArticle("no_text")
         self.body = body
-        self.has_player = body.select_one(_PLAYER) is not None
+        self.has_player = bool(_own(body, _PLAYER))
         body.remove(_NEVER_TEXT)
         if next(islice(body.iter_elements(), MAX_ELEMENTS, None), None):
             raise NotAnArticle("too_large")
@@ -101,15 +108,14 @@ class Page:
         around = set(self.story[-1].box.lineage())
         return next(box for box in self.headline.lineage() if box in around)
 
-    def _own(self, selector: str) -> list[Element]:
-        found = self.scope.element.select(selector)[:20]
-        return [element for element in found if not element.closest(_ABOUT_OTHER_THINGS)]
-
     def _stamps(self) -> list[str]:
         return [
             as_text(e.attr("datetime") or e.attr("content") or e.attr("title") or e.text)
-            for e in self._own(_STAMP)
+            for e in _own(self.scope.element, _STAMP)
         ]
 
     def _credits(self) -> list[str]:
-        return [as_text((e.select_one('[itemprop="name"]') or e).text) for e in self._own(_CREDIT)]
+        return [
+            as_text((e.select_one('[itemprop="name"]') or e).text)
+            for e in _own(self.scope.element, _CREDIT)
+        ]

@@ -25,7 +25,7 @@ def extract_with_newspaper(html: str, page: Page) -> Article:
     title = tidy(found.title) or None
     return Article(
         title=title,
-        text=as_body(map(tidy, found.text.splitlines()), [title or ""]),
+        text=as_body(map(tidy, found.text.splitlines()), [title or "", page.headline_text]),
         authors=clean_names(map(tidy, found.authors)),
         published=found.publish_date.date() if found.publish_date else None,
         canonical_url=page.metadata.canonical_url(),

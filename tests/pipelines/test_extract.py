@@ -148,6 +148,7 @@ NOT_ARTICLES = [
     ("error_page", page(others(3), title="gazette.example is for sale")),
     ("consent", page(f"<h1>Before you continue</h1>{COOKIES}", title="Gazette")),
     ("consent", page(f"<div id=consent>{COOKIES}</div>", title="Gazette")),
+    ("shop", page(H1 + others(30), json_ld(PRODUCT))),
     ("shop", page(H1 + BODY, '<meta property="og:type" content="product">')),
     ("shop", page(f"{H1}<button>Add to cart</button>{others(30)}", json_ld(PRODUCT))),
     ("shop", page(f"{H1}<p>$19.99</p><input type=submit value='Add to Basket'>{BODY}")),
@@ -155,6 +156,7 @@ NOT_ARTICLES = [
     ("video", page(H1 + PLAYER + FIRST, json_ld({"@type": "NewsArticle"}))),
     ("video", page(H1 + BODY, '<meta property="og:type" content="video.other">')),
     ("video", page(H1 + BODY, json_ld({"@type": "VideoObject"}))),
+    ("index", page(teasers(10).replace("h2", "h1"), "<meta name=author content=Desk>", "Health")),
     ("index", page(f"<h1>Health</h1>{teasers(10)}", title="Health")),
     ("index", page(teasers(10), json_ld([{"@type": "Article", "headline": h} for h in "1234"]))),
     ("index", page("".join(f"<li><a href=/{n}>{OTHER.format(n)}</a>" for n in range(30)))),
@@ -199,7 +201,10 @@ def test_news_that_sounds_like_an_error_is_kept(title):
 
 
 def test_a_one_sentence_story_is_kept():
-    assert extract(page(f"<article>{H1}{FIRST}</article>"), URL).text == STORY[0]
+    assert (
+        extract(page(f"<article>{H1}{FIRST}</article><aside>{PLAYER}</aside>"), URL).text
+        == STORY[0]
+    )
 
 
 def test_a_review_of_a_product_is_kept():
@@ -207,13 +212,19 @@ def test_a_review_of_a_product_is_kept():
     assert extract(page(f"{H1}{BODY}<button>Add to cart</button>", head), URL).text == TEXT
 
 
-def test_a_story_that_quotes_a_cookie_notice_is_kept():
-    quote = "Every visit now starts with “We use cookies”, and few patients read any further."
-    assert extract(page(f"{H1}<p>{quote}</p>{BODY}"), URL).text == f"{quote}\n{TEXT}"
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Every visit now starts with “We use cookies”, and few patients read any further.",
+        "We took a tin of cookies to the nurses, who had been at work since before dawn.",
+    ],
+)
+def test_a_story_that_mentions_cookies_is_kept(opening):
+    assert extract(page(f"{H1}<p>{opening}</p>{BODY}"), URL).text == f"{opening}\n{TEXT}"
 
 
 AWKWARD = {
-    "deep nesting": lambda: page("<div>" * 20_000 + H1 + BODY),
+    "deep nesting": lambda: f"<title>{TITLE}</title>" + "<div>" * 20_000 + H1 + BODY,
     "many siblings": lambda: H1 + BODY + "<p></p>" * 40_000,
     "many scripts": lambda: H1 + BODY + "<script></script>" * 40_000,
     "huge JSON-LD": lambda: json_ld([{"@type": "Thing"}] * 100_000) + H1 + BODY,
@@ -294,7 +305,6 @@ def test_a_wrong_charset_never_raises(body, charset):
 
 @pytest.mark.parametrize("url", [URL, ""])
 def test_newspaper_reads_the_page_and_fetches_nothing(url, monkeypatch):
-    extract(page(H1 + BODY), url, "newspaper")  # its imports make sockets of their own
     attempts = []
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
     html = page(f"<article>{H1}<img src='http://127.0.0.1:9/a.png'>{BODY}</article>")
