@@ -1,0 +1,112 @@
+"""One run, from choosing its sites and files to its counts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock, Timeout
+
+from crawlers.commoncrawl.coverage import SOURCE, Coverage, Scope
+from crawlers.commoncrawl.files import WarcFile, is_own_archive, listed_file, named_files
+from crawlers.commoncrawl.ingest import ingest
+from crawlers.commoncrawl.plan import Job, Plan, files_of_days, make_plan, new_files
+from crawlers.commoncrawl.remote import Client
+from crawlers.sitelists import Choice, add_sites, sites_for
+from crawlers.sitelists.stored import report_conflicts
+from pipelines.errors import UserError, require
+from pipelines.pages import NEWS
+from pipelines.progress import say
+from pipelines.run import Run
+from pipelines.settings import Settings
+from pipelines.sites import SiteEntry
+from pipelines.store import Store, runs, sites
+from pipelines.topics import load_topic
+
+FOLLOWING = ("commoncrawl-following", "listings")
+
+
+def collect(store: Store, settings: Settings, job: Job) -> Counter[str]:
+    """Read what is unread, and count the outcomes. `files_unfinished` counts files that failed."""
+    client, topic = _client(settings), load_topic(settings.topic)
+    if settings.extractor == "newspaper":
+        require("newspaper", "paper")
+    named = named_files(job.files, settings.commoncrawl_url, client)
+    with _only_run(store):
+        scope = Scope.of(_sites(store, settings, job, named), topic)
+        with Run(store, SOURCE, NEWS, topic) as run:
+            plan, coverage, following = _prepare(store, settings, job, named, scope)
+            say(str(plan))
+            if following:
+                with run.transaction() as db:
+                    runs.save_checkpoint(db, *FOLLOWING, following)
+            if plan.files:
+                ingest(run, job, plan, coverage, client, settings.extractor)
+    return run.counts
+
+
+def preview(settings: Settings, job: Job) -> Plan:
+    """What `collect` would read. It neither changes the corpus nor makes one."""
+    topic = load_topic(settings.topic)
+    named = named_files(job.files, settings.commoncrawl_url, _client(settings))
+    with (
+        TemporaryDirectory() as folder,
+        Store(Path(folder, "scratch.db")) as scratch,
+        Store(settings.db if settings.db.exists() else scratch.path) as store,
+    ):
+        # Choosing sites stores their list, so it is done on a copy.
+        with store.read() as db, scratch.write() as copy:
+            sites.add(copy, sites.read(db))
+        scope = Scope.of(_sites(scratch, settings, job, named), topic)
+        return _prepare(store, settings, job, named, scope)[0]
+
+
+def _client(settings: Settings) -> Client:
+    return Client(settings.user_agent, settings.retry_wait)
+
+
+@contextmanager
+def _only_run(store: Store) -> Iterator[None]:
+    """The system releases this lock however a process ends, so it is never stale."""
+    lock = FileLock(f"{store.path.resolve()}.commoncrawl.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise UserError(
+            f"Another ki2te commoncrawl is already running on {store.path}. "
+            "Let it finish, then run this again."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _sites(store: Store, settings: Settings, job: Job, named: list[WarcFile]) -> list[SiteEntry]:
+    if job.sites is not None:
+        added = add_sites(store, settings, job.sites, Choice(job.label, only_that_label=False))
+        say(f"Sites from {added.name}: {added.count('real'):,} real, {added.count('fake'):,} fake.")
+        report_conflicts(added.conflicts)
+        return [entry for entry in added.entries if entry.label]
+    if named and all(map(is_own_archive, named)):
+        with store.read() as db:
+            if labelled := [entry for entry in sites.read(db) if entry.label]:
+                return labelled
+    return sites_for(store, settings, job.label, None)
+
+
+def _prepare(
+    store: Store, settings: Settings, job: Job, named: list[WarcFile], scope: Scope
+) -> tuple[Plan, Coverage, object]:
+    base_url, client = settings.commoncrawl_url, _client(settings)
+    with store.read() as db:
+        coverage, before = Coverage(db, scope), runs.checkpoint(db, *FOLLOWING)
+    names: list[str] = []
+    following = None
+    if job.since or job.until:
+        names = files_of_days(job, base_url, client)
+    elif not named:
+        names, following = new_files(base_url, client, before)
+    asked = named or [listed_file(base_url, name) for name in names]
+    return make_plan(job, asked, coverage, base_url, client), coverage, following

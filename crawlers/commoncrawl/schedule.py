@@ -1,0 +1,45 @@
+"""Following the archive: the same run again and again."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+from crawlers.commoncrawl.collecting import collect
+from crawlers.commoncrawl.plan import Job
+from pipelines.dates import now
+from pipelines.errors import UserError
+from pipelines.progress import say
+from pipelines.settings import Settings
+from pipelines.store import Store
+from pipelines.topics import load_topic
+
+UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+INTERVAL = re.compile(
+    r"(\d*\.?\d+) *(s|m|h|d|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?) *", re.IGNORECASE
+)
+LONGEST_INTERVAL = 6 * UNITS["d"]  # within what a run with no range catches up on
+
+
+def parse_interval(text: str) -> float:
+    """The seconds in `6h`, `90 min` or `1h30m`."""
+    seconds = sum(float(n) * UNITS[unit[0].lower()] for n, unit in INTERVAL.findall(text))
+    if INTERVAL.sub("", text).strip() or not 0 < seconds <= LONGEST_INTERVAL:
+        raise UserError(f"--every '{text}' is not a time of up to 6 days. Write 30m, 6h or 1d.")
+    return seconds
+
+
+def follow(store: Store, settings: Settings, job: Job, seconds: float) -> Iterator[Counter[str]]:
+    """The counts of each round that ends. One starts every `seconds`, or when the last is over."""
+    if job.until:
+        raise UserError("--every keeps following, so it has no --until. Leave one of them out.")
+    load_topic(settings.topic)  # no later round would mend a mistake in it
+    while True:
+        due = time.monotonic() + seconds
+        try:
+            yield collect(store, settings, job)
+        except Exception as error:
+            cause = error if isinstance(error, UserError | OSError) else repr(error)
+            say(f"The round failed, and the next will try again: {cause}")
+        say(f"{now()} UTC: the next round is in {max(0, due - time.monotonic()) / 60:,.0f} min.")
+        time.sleep(max(0, due - time.monotonic()))

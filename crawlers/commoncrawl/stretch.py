@@ -1,0 +1,149 @@
+"""The unit of work: the records that begin within one stretch of one file. It needs no store."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+
+from crawlers.commoncrawl.coverage import SOURCE, Scope
+from crawlers.commoncrawl.files import WarcFile
+from crawlers.commoncrawl.prefilter import may_match
+from crawlers.commoncrawl.records import GzippedAsOne, open_records
+from crawlers.commoncrawl.remote import (
+    CHUNK,
+    TRIES_WHEN_DOWN,
+    Client,
+    Download,
+    Missing,
+    Unavailable,
+)
+from crawlers.commoncrawl.responses import pages_in
+from pipelines.errors import UserError
+from pipelines.pages import Page, read_page
+from pipelines.records import Document, Skipped
+
+NOT_WARC = "it is not a WARC file; give a .warc.gz or .warc file"
+TRUNCATED = "it is truncated, in the middle of a record; get a whole copy of it"
+DROPPED = "the connection keeps dropping"
+GZIPPED_AS_ONE = "it was gzipped as a whole; gunzip it, or mend it with: warcio recompress IN OUT"
+
+
+class _Unreadable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Stretch:
+    file: WarcFile
+    start: int
+    end: int
+    aligned: bool  # whether a record is known to begin at `start`
+    scope: Scope
+    extractor: str
+    client: Client
+    # Its bytes and a few more, for a worker that can't see the driver's disk.
+    content: bytes | None = field(default=None, repr=False)
+
+
+@dataclass
+class Harvest:
+    first: int | None  # where its first record begins, if it found one
+    offset: int  # where the first record that it left begins
+    records: list[Document | Skipped] = field(default_factory=list)
+    finished: bool = False  # the file has no more
+    problem: str | None = None  # why the file can't be read past `offset`
+    server_failed: bool = False  # so that other files are likely to fail too
+
+
+def read_stretch(stretch: Stretch) -> Harvest:
+    harvest = Harvest(stretch.start if stretch.aligned else None, stretch.start)
+    if stretch.file.is_remote and not stretch.aligned:
+        # Downloads that start at the same moment are answered with 503.
+        time.sleep(random.uniform(0, stretch.client.retry_wait))
+    fruitless = 0
+    try:
+        while True:
+            before = harvest.offset
+            if _read_on(stretch, harvest) or not stretch.file.is_remote:
+                break
+            fruitless = 1 if harvest.offset > before else fruitless + 1
+            if fruitless > TRIES_WHEN_DOWN:
+                raise Unavailable(DROPPED)
+            stretch.client.pause(fruitless)
+    except (_Unreadable, Missing, OSError) as error:
+        harvest.problem = str(error)
+    except Unavailable as error:
+        harvest.problem, harvest.server_failed = str(error), True
+    except GzippedAsOne:
+        harvest.problem = GZIPPED_AS_ONE
+    return harvest
+
+
+def _read_on(stretch: Stretch, harvest: Harvest) -> bool:
+    """Read from the last whole record. Returns False if the bytes stopped before their time."""
+    wanted, file, aligned = _site_test(stretch.scope), stretch.file, harvest.first is not None
+    with _open(stretch, harvest.offset) as (chunks, size):
+        records = open_records(chunks, harvest.offset, wanted, file.name, aligned)
+
+        def at_end_of_file() -> bool:
+            return (known := size()) is not None and records.window.end >= known
+
+        if not aligned:
+            if not records.align(stretch.end):
+                return at_end_of_file() or records.window.end >= stretch.end
+            harvest.first = records.offset
+        for record in records.read(stretch.end, at_end_of_file):
+            for page in pages_in(record, wanted, file.name):
+                harvest.records.append(_judge(page, stretch) if isinstance(page, Page) else page)
+    if harvest.offset == 0 and not records.whole and records.offset == records.window.end:
+        if at_end_of_file():
+            raise _Unreadable(NOT_WARC)
+        return False
+    harvest.records += [Skipped(why, count=count) for why, count in (+records.skipped).items()]
+    harvest.offset = records.offset
+    harvest.finished = at_end_of_file() and records.offset >= records.window.end
+    if harvest.finished or records.offset >= stretch.end:
+        return True
+    if at_end_of_file():
+        raise _Unreadable(TRUNCATED)
+    return False
+
+
+@contextmanager
+def _open(
+    stretch: Stretch, offset: int
+) -> Iterator[tuple[Iterator[bytes], Callable[[], int | None]]]:
+    """The file's bytes from `offset`, and its size, which some servers show only by stopping."""
+    file = stretch.file
+    if stretch.content is not None:
+        yield iter([stretch.content]), lambda: file.size
+    elif file.is_remote:
+        with stretch.client.ask(file.location, start=offset) as reply:
+            download = Download(reply, offset)
+            yield iter(download), lambda: download.size and max(download.size, file.size or 0)
+    else:
+        with Path(file.location).open("rb") as opened:
+            size = opened.seek(0, 2)
+            opened.seek(offset)
+            yield iter(partial(opened.read, CHUNK), b""), lambda: size
+
+
+@lru_cache(maxsize=4)
+def _site_test(scope: Scope) -> Callable[[str], bool]:
+    index = scope.index()
+    return lambda url: url[:4].lower() == "http" and index.match(url) is not None
+
+
+def _judge(page: Page, stretch: Stretch) -> Document | Skipped:
+    topic = stretch.scope.topic
+    try:
+        if not may_match(topic, page.body, page.content_type):
+            return Skipped("no_keyword", page.url)
+        return read_page(page, SOURCE, topic, stretch.extractor)
+    except (UserError, MemoryError):
+        raise
+    except Exception:  # among billions of pages one will break a parser, and must cost only itself
+        return Skipped("unreadable", page.url)
