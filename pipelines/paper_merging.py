@@ -8,6 +8,9 @@ from pipelines.records import Paper
 # The `source` of a paper whose abstract was taken from its full text, for want of a real one.
 FULL_TEXT = "cord19_full_text"
 
+# The name of a field, and a value by which it identifies a paper.
+Mark = tuple[str, str]
+
 
 def clean_doi(text: str | None) -> str | None:
     """A DOI in lower case, without the resolver's address."""
@@ -19,6 +22,47 @@ def clean_pmid(text: str | None) -> str | None:
     """A PubMed id, also where a data frame has turned it into 32450107.0."""
     found = re.fullmatch(r"([1-9]\d*)(?:\.0+)?", text.strip()) if text else None
     return found[1] if found else None
+
+
+def identifiers(paper: Paper) -> list[Mark]:
+    """The surest first."""
+    named = ("id", paper.id), ("pmid", paper.pmid), ("doi", paper.doi)
+    return [(name, value) for name, value in named if value]
+
+
+def merge_all(
+    stored: dict[int, Paper], arrivals: list[Paper], next_number: int
+) -> tuple[dict[int, Paper], set[int]]:
+    """Stored papers and arrivals as one set, by number, and which of them proved duplicates."""
+    merged = dict(stored)
+    duplicates: set[int] = set()
+    holders: dict[Mark, list[int]] = {}
+    for number, paper in sorted(stored.items()):
+        for mark in identifiers(paper):
+            holders.setdefault(mark, []).append(number)
+    for paper in arrivals:
+        marks = identifiers(paper)
+        same = [
+            number
+            for mark in marks
+            for number in holders.get(mark, ())
+            if mark[0] == "id" or is_same_paper(merged[number], paper)
+        ]
+        if same:
+            kept = min(same, key=lambda number: has_stand_in_id(merged[number]))
+            merged[kept] = merge(merged[kept], paper)
+            # This record may be the first to show that two stored papers are one.
+            for number in sorted(set(same) - {kept}):
+                if has_stand_in_id(merged[number]) and not has_stand_in_id(merged[kept]):
+                    merged[kept] = merge(merged[kept], merged[number])
+                    duplicates.add(number)
+        else:
+            kept, next_number = next_number, next_number + 1
+            merged[kept] = paper
+        for mark in marks:
+            if kept not in holders.setdefault(mark, []):
+                holders[mark].append(kept)
+    return merged, duplicates
 
 
 def has_stand_in_id(paper: Paper) -> bool:
@@ -38,6 +82,7 @@ def is_same_paper(known: Paper, new: Paper) -> bool:
 def merge(known: Paper, new: Paper) -> Paper:
     """Fill the gaps, and keep the better abstract. Merging the same record again does nothing."""
     better = max(known, new, key=_abstract_quality)
+    in_journal = any(paper.journal and not paper.preprint for paper in (known, new))
     return replace(
         known,
         id=new.id if has_stand_in_id(known) and not has_stand_in_id(new) else known.id,
@@ -49,7 +94,7 @@ def merge(known: Paper, new: Paper) -> Paper:
         url=known.url or new.url,
         journal=known.journal or new.journal,
         published=max(known, new, key=_date_quality).published,
-        preprint=known.preprint and new.preprint,
+        preprint=(known.preprint or new.preprint) and not in_journal,
     )
 
 

@@ -31,6 +31,7 @@ _NOTICE = re.compile(
     rf"(?:\s+and\s+replacement)?(?:\s+(?:to|for|of|regarding)\b)?"
     rf"|{_NOUN}\s+{_NOTE}(?:\s+(?:to|for|of|on|regarding)\b|{_APART})"
     rf"|retraction(?:\s+and\s+(?:replacement|republication))?{_APART}"
+    r"|retraction-(?=(?-i:[A-Z]))(?!\w+ed\b|free\b|like\b|dependent\b)"  # PubMed's dash
     rf"|retraction\s+(?:to|for)\b(?=\s*(?::|{_QUOTE})|.*\bet al\b)"
     rf"|retraction\s+(?:of|on)(?:\s+the)?(?:\s+{_ITEM})?(?=\s*(?::|{_QUOTE})|.*\bet al\b)"
     rf"|withdrawal(?:\s*:|\s+of(?=\s*:)))"
@@ -40,12 +41,13 @@ _NOTICE = re.compile(
 )
 # Preprint servers and some publishers leave the title alone, and say so in place of the abstract.
 _SAYS_WITHDRAWN = re.compile(
-    rf"\b(?:this|the\s+above|the\s+following|ahead\s+of\s+print)\s+{_ITEM}\s+"
+    rf"\b(?:this|the\s+above|the\s+following|ahead\s+of\s+print)\s+(?!study|work){_ITEM}\s+"
     rf"(?:(?:has\s+(?:now\s+)?been|have\s+been|was|is(?:\s+being)?)\s+(?:\w+ly\s+)?)?"
     r"(?:withdrawn|retracted)\b"
-    rf"|^\W*the\s+{_ITEM}\s+(?:has\s+been|was|is)\s+(?:withdrawn|retracted)\b"
+    rf"|^\W*(?:the|this)\s+{_ITEM}\s+(?:has\s+been|was|is)\s+(?:withdrawn|retracted)\b"
     r"|\b(?:authors?|we|editors?|publisher|\w+rxiv)\s+(?:ha(?:ve|s)\s+|are\s+|hereby\s+)?"
-    rf"(?:withdr[ae]wn?|withdrawing|retract(?:ed|ing)?)\s+(?:this|their|our)\s+{_ITEM}\b"
+    r"(?:(?:withdr[ae]w|withdrawing|retract(?:ing)?)\s+(?:this|our)"
+    rf"|(?:withdrawn|retracted)\s+(?:this|their|our|the))\s+{_ITEM}\b"
     r"|^\W*(?:withdrawn|retracted)\s*(?:[:.]|$)",
     re.IGNORECASE,
 )

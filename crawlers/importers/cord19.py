@@ -9,10 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from crawlers.tables import Row, read_table
-
 from crawlers.importers.cord19_files import Release
 from crawlers.json_values import text_at, valid_text
+from crawlers.tables import Row, read_table
 from pipelines.dates import now, parse_date
 from pipelines.errors import UserError
 from pipelines.paper_merging import FULL_TEXT, clean_doi, clean_pmid
@@ -20,7 +19,7 @@ from pipelines.records import Paper, Skipped, text_hash
 
 PREPRINT_SERVERS = {"biorxiv", "medrxiv", "arxiv"}
 PLACEHOLDER = re.compile(
-    r"\W*(?:abstract\W*)?(?:unknown|none|null|nan|n/?a|no|figure: see text"
+    r"\W*(?:abstract\W*)?(?:unknown|none|null|nan|n[/.]?a|no|figure: see text"
     r"|(?:no abstract|not|un)(?: is)? ?(?:available|provided|applicable|required)?)?\W*",
     re.IGNORECASE,
 )

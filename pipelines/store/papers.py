@@ -28,13 +28,14 @@ from sqlalchemy import (
 from xxhash import xxh32_intdigest
 
 from pipelines import retractions
-from pipelines.paper_merging import clean_doi, clean_pmid, is_same_paper, merge
+from pipelines.paper_merging import Mark, clean_doi, clean_pmid, identifiers, merge_all
 from pipelines.records import Paper
 from pipelines.retractions import NOTICE, RETRACTED
 from pipelines.store.database import IN_LIMIT, metadata
 from pipelines.topics import Topic
 
 NO_TITLE = "no_title"
+DUPLICATE = "duplicate"
 
 papers = Table(
     "papers",
@@ -44,7 +45,7 @@ papers = Table(
     # A fixed pseudo-random order, so that a sample barely changes as papers arrive.
     # Papers without an abstract come last.
     Column("shuffle", Integer, nullable=False, index=True),
-    Column("set_aside", Text),  # why it is never evidence: RETRACTED, NOTICE or NO_TITLE
+    Column("set_aside", Text),  # why it is never evidence, such as RETRACTED
     Column("title_key", Integer, index=True),
     Column("doi", Text),
     Column("pmid", Text),
@@ -72,10 +73,6 @@ retraction_marks = Table(
 
 FACTS = [field.name for field in fields(Paper)]
 USABLE = papers.c.set_aside.is_(None)
-IDENTIFIERS = ("id", "pmid", "doi")
-
-# The name of a column, and a value by which it identifies a paper.
-Mark = tuple[str, str]
 
 
 def add(db: Connection, batch: Iterable[Paper]) -> int:
@@ -83,13 +80,18 @@ def add(db: Connection, batch: Iterable[Paper]) -> int:
     arrivals = [_tidy(paper) for paper in batch]
     if not arrivals:
         return 0
-    rows = _rows_with(db, (mark for paper in arrivals for mark in _identifiers(paper)))
+    rows = _rows_with(db, (mark for paper in arrivals for mark in identifiers(paper)))
     stored = {row.number: _paper(row) for row in rows}
     next_number = (db.scalar(select(func.max(papers.c.number))) or 0) + 1
-    merged = _merge_all(stored, arrivals, next_number)
+    merged, duplicates = merge_all(stored, arrivals, next_number)
 
     set_aside = {row.number: row.set_aside for row in rows if row.set_aside != NO_TITLE}
-    changed = {number: paper for number, paper in merged.items() if paper != stored.get(number)}
+    set_aside |= dict.fromkeys(duplicates, DUPLICATE)
+    changed = {
+        number: paper
+        for number, paper in merged.items()
+        if paper != stored.get(number) or number in duplicates
+    }
     values = [_values(number, paper, set_aside.get(number)) for number, paper in changed.items()]
     # Any record may be the one that says so, even one whose title and abstract aren't kept.
     _save_marks(db, [paper for paper in arrivals if retractions.status(paper)])
@@ -102,9 +104,9 @@ def add(db: Connection, batch: Iterable[Paper]) -> int:
     return len(new)
 
 
-def retract(db: Connection, gone: Iterable[Paper]) -> int:
-    """Remember retractions, and return how many stored papers they newly set aside."""
-    return _save_marks(db, [_tidy(paper) for paper in gone])
+def retract(db: Connection, gone: Iterable[Paper]) -> None:
+    """Set these papers aside, by id, DOI, PMID or title: now, or whenever they arrive."""
+    _save_marks(db, [_tidy(paper) for paper in gone])
 
 
 def retracted(db: Connection, shown: Iterable[Paper]) -> set[str]:
@@ -182,43 +184,14 @@ def _values(number: int, paper: Paper, set_aside: str | None) -> dict[str, Any]:
     }
 
 
-def _merge_all(stored: dict[int, Paper], arrivals: list[Paper], number: int) -> dict[int, Paper]:
-    """The stored papers and the arrivals as one set, by number. New ones start at `number`."""
-    merged = dict(stored)
-    holders: dict[Mark, list[int]] = {}
-    for place, paper in sorted(stored.items()):
-        for mark in _identifiers(paper):
-            holders.setdefault(mark, []).append(place)
-    for paper in arrivals:
-        marks = _identifiers(paper)
-        matches = (
-            place
-            for mark in marks
-            for place in holders.get(mark, ())
-            if mark[0] == "id" or is_same_paper(merged[place], paper)
-        )
-        if found := next(matches, None):
-            merged[found] = merge(merged[found], paper)
-        else:
-            found, number = number, number + 1
-            merged[found] = paper
-        for mark in marks:
-            holders.setdefault(mark, []).append(found)
-    return merged
-
-
-def _identifiers(paper: Paper) -> list[Mark]:
-    return [(name, value) for name in IDENTIFIERS if (value := getattr(paper, name))]
-
-
 def _marks(paper: Paper, title_key: int | None) -> list[Mark]:
     """Everything by which a retraction can name this paper."""
     by_title = title_key is not None and retractions.is_known_by_title(paper)
-    return _identifiers(paper) + ([("title_key", str(title_key))] if by_title else [])
+    return identifiers(paper) + ([("title_key", str(title_key))] if by_title else [])
 
 
-def _save_marks(db: Connection, gone: list[Paper]) -> int:
-    marks = {mark for paper in gone for mark in _identifiers(paper)}
+def _save_marks(db: Connection, gone: list[Paper]) -> None:
+    marks = {mark for paper in gone for mark in identifiers(paper)}
     for paper in gone:
         if (title_key := retractions.title_key(paper.title)) is not None:
             marks.add(("title_key", str(title_key)))
@@ -226,7 +199,7 @@ def _save_marks(db: Connection, gone: list[Paper]) -> int:
             marks.add(("doi", doi))
     marks -= _known_marks(db, marks)
     if not marks:
-        return 0
+        return
     db.execute(retraction_marks.insert(), [{"field": name, "value": key} for name, key in marks])
     named = [
         {"old": row.number}
@@ -237,14 +210,13 @@ def _save_marks(db: Connection, gone: list[Paper]) -> int:
     if named:
         statement = papers.update().where(papers.c.number == bindparam("old"))
         db.execute(statement.values(set_aside=RETRACTED), named)
-    return len(named)
 
 
 def _apply_marks(db: Connection, changed: list[Paper], values: list[dict[str, Any]]) -> None:
     marks = [_marks(paper, row["title_key"]) for paper, row in zip(changed, values, strict=True)]
     known = _known_marks(db, chain.from_iterable(marks))
     for own, row in zip(marks, values, strict=True):
-        if row["set_aside"] != NOTICE and not known.isdisjoint(own):
+        if row["set_aside"] in (None, NO_TITLE) and not known.isdisjoint(own):
             row["set_aside"] = RETRACTED
 
 
