@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 
 from pipelines.errors import UserError
 
@@ -125,8 +125,18 @@ def _by_site(rows: Rows, seed: int, count: int) -> list[Indices]:
             f"Too few sites to group by: {real} real and {fake} fake, "
             f"where each class needs {FEWEST_SITES}."
         )
-    splitter = StratifiedGroupKFold(min(count, real, fake), shuffle=True, random_state=seed)
-    return [test for _, test in splitter.split(rows.is_fake, rows.is_fake, rows.sites)]
+    # Largest sites first, roughly, each to the fold that has least of its class. scikit-learn's
+    # StratifiedGroupKFold goes by exact size, and so gives the same folds for every seed.
+    _, site = np.unique(rows.sites, return_inverse=True)
+    sides = (rows.is_fake, ~rows.is_fake)
+    shares = np.column_stack([np.bincount(site, side) / side.sum() for side in sides])
+    rough_size = shares.sum(axis=1) * np.random.default_rng(seed).uniform(0.2, 1, len(shares))
+    held = np.zeros((min(count, real, fake), 2))
+    fold_of = np.empty(len(shares), dtype=int)
+    for place in np.argsort(-rough_size):
+        fold_of[place] = np.argmin(held @ shares[place])
+        held[fold_of[place]] += shares[place]
+    return [np.flatnonzero(fold_of[site] == fold) for fold in range(len(held))]
 
 
 def _by_date(rows: Rows) -> Fold:
