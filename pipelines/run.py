@@ -1,18 +1,21 @@
 """The one way into the store: a run of a collector or importer."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
-from typing import Self
+from typing import Self, TypeVar
 
 from pipelines.clean import refresh
 from pipelines.progress import say
 from pipelines.records import Document, Paper, Skipped
-from pipelines.store import Connection, Store, documents, papers, runs
+from pipelines.store import Connection, Store, documents, pairs, papers, runs
+from pipelines.store.pairs import Pair
 from pipelines.topics import EVERYTHING, Topic
 
-Record = Document | Paper | Skipped
+Record = Document | Paper | Pair | Skipped
+T = TypeVar("T")
 BATCH = 1000
 ERRORS_KEPT = 20
 
@@ -30,7 +33,7 @@ class Run:
         self, store: Store, source: str, dataset: str | None, topic: Topic = EVERYTHING
     ) -> None:
         self.store, self.source, self.dataset, self.topic = store, source, dataset, topic
-        # "stored", "already_stored" and "papers_stored", and each reason for a skip.
+        # "stored" and "already_stored", the same for papers and pairs, and each reason to skip.
         self.counts: Counter[str] = Counter()
         self.errors: list[str] = []
 
@@ -51,6 +54,10 @@ class Run:
         # Whoever pressed Ctrl-C wants out now; the next command catches up.
         if state != "stopped":
             refresh(self.store)
+            if self.counts.keys() & {"papers_stored", "papers_already_stored"}:
+                from pipelines.store import word_index
+
+                word_index.update(self.store)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -68,24 +75,26 @@ class Run:
         """Store a stream of records of any length."""
         stream = iter(records)
         while batch := list(islice(stream, BATCH)):
-            self._add_documents(db, [record for record in batch if isinstance(record, Document)])
-            self._add_papers(db, [record for record in batch if isinstance(record, Paper)])
-            self._add_skipped(db, [record for record in batch if isinstance(record, Skipped)])
+            self._add_documents(db, _only(Document, batch))
+            self._count("papers_", _only(Paper, batch), partial(papers.add, db))
+            self._count("pairs_", _only(Pair, batch), partial(pairs.add, db))
+            self._add_skipped(db, _only(Skipped, batch))
 
     def report_error(self, message: str) -> None:
         """Tell the user of a failure that the run outlives."""
         self.errors.append(message)
         say(message)
 
+    def _count(self, prefix: str, batch: list[T], add: Callable[[list[T]], int]) -> None:
+        if batch:
+            added = add(batch)
+            outcomes = {f"{prefix}stored": added, f"{prefix}already_stored": len(batch) - added}
+            self.counts += Counter(outcomes)
+
     def _add_documents(self, db: Connection, batch: list[Document]) -> None:
-        added = documents.add(db, batch)
-        self.counts += Counter(stored=added, already_stored=len(batch) - added)
+        self._count("", batch, partial(documents.add, db))
         if self.dataset:
             runs.unskip_pages(db, self.dataset, [document.key for document in batch])
-
-    def _add_papers(self, db: Connection, batch: list[Paper]) -> None:
-        added = papers.add(db, batch)
-        self.counts += Counter(papers_stored=added, papers_already_stored=len(batch) - added)
 
     def _add_skipped(self, db: Connection, batch: list[Skipped]) -> None:
         for skipped in batch:
@@ -93,3 +102,7 @@ class Run:
         if self.dataset:
             pages = [(skipped.url, skipped.reason) for skipped in batch if skipped.url]
             runs.skip_pages(db, self.dataset, self.source, pages)
+
+
+def _only(kind: type[T], batch: list[Record]) -> list[T]:
+    return [record for record in batch if isinstance(record, kind)]

@@ -23,12 +23,19 @@ def load_encoder(wanted: str | EncoderSpec = "default") -> Encoder:
     """The encoder of a name or folder, or exactly the one that a saved spec describes."""
     if isinstance(wanted, str) and wanted in BUILT_IN:
         return load_encoder(BUILT_IN[wanted])
-    if isinstance(wanted, str) or wanted.engine == "sentence-transformers":
-        from ki2te.encoders.transformers import TransformersEncoder
-
-        return TransformersEncoder(wanted)
-    if wanted.engine == "onnx":
+    if isinstance(wanted, str):
+        is_fasttext = wanted.lower().removesuffix(".gz").endswith((".bin", ".vec"))
+        engine = "fasttext" if is_fasttext else "sentence-transformers"
+    elif (engine := wanted.engine) == "onnx":
         from ki2te.encoders.onnx import OnnxEncoder
 
         return OnnxEncoder(wanted)
-    raise UserError(f"This KI2TE has no encoder engine '{wanted.engine}'. Upgrade KI2TE.")
+    if engine == "sentence-transformers":
+        from ki2te.encoders.transformers import TransformersEncoder
+
+        return TransformersEncoder(wanted)
+    if engine == "fasttext":
+        from ki2te.encoders.fasttext import FastTextFile
+
+        return FastTextFile(wanted)
+    raise UserError(f"This KI2TE has no encoder engine '{engine}'. Upgrade KI2TE.")

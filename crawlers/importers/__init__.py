@@ -1,0 +1,1 @@
+"""Reading data sets and the users' own files into the store."""

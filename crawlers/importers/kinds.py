@@ -1,0 +1,154 @@
+"""What `ki2te import` can read, and the import itself."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crawlers.importers.check_covid import read_check_covid
+from crawlers.importers.cord19 import read_cord19
+from crawlers.importers.exported import is_whole_export, restore
+from crawlers.importers.healthver import read_healthver
+from crawlers.importers.public_sets import CONSTRAINT, RECOVERY, read_mm_covid
+from crawlers.importers.table import DocumentTable, TableLayout
+from crawlers.tables import SUFFIXES, suffix_of
+from pipelines.errors import UserError
+from pipelines.progress import progress, say
+from pipelines.records import Document, Paper, Skipped
+from pipelines.run import Record, Run
+from pipelines.settings import Settings
+from pipelines.store import Store
+from pipelines.topics import EVERYTHING, Topic
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to import."""
+
+    kind: str
+    paths: Sequence[Path] = ()
+    dataset: str | None = None
+    topic: Topic = EVERYTHING
+    layout: TableLayout = field(default_factory=TableLayout)  # for `table`
+    language: str = "en"  # for `mm-covid`
+
+    @property
+    def name(self) -> str:
+        return self.dataset or self.kind
+
+
+@dataclass(frozen=True)
+class Source:
+    read: Callable[[Path, Request], Iterable[Record]]
+    # Whether `read` finds its own files in a folder; otherwise it is given each table there.
+    takes_folders: bool = False
+    urls: Callable[[Settings], list[str]] = lambda settings: []
+    # The licence of a download, or how to get a set that has none.
+    notice: str = ""
+
+
+SOURCES = {
+    "cord19": Source(
+        lambda path, request: read_cord19(path),
+        takes_folders=True,
+        urls=lambda settings: [settings.cord19_url],
+        notice="CORD-19, by the Allen Institute for AI. Licence: for text and data mining only; "
+        "each paper keeps its own. See https://github.com/allenai/cord19",
+    ),
+    "recovery": Source(
+        lambda path, request: DocumentTable(path, request.name, RECOVERY).records(),
+        urls=lambda settings: [f"{settings.recovery_url}/recovery-news-data.csv"],
+        notice="ReCOVery. Licence: CC BY-NC-SA 4.0 (non-commercial). "
+        "See https://github.com/apurvamulay/ReCOVery",
+    ),
+    "constraint": Source(
+        lambda path, request: DocumentTable(path, request.name, CONSTRAINT).records(),
+        urls=lambda settings: [
+            f"{settings.constraint_url}/Constraint_{part}.csv" for part in ("Train", "Val")
+        ],
+        notice="Constraint@AAAI2021. Licence: MIT. "
+        "See https://github.com/diptamath/covid_fake_news",
+    ),
+    "check-covid": Source(
+        lambda path, request: read_check_covid(path, request.name),
+        takes_folders=True,
+        urls=lambda settings: [
+            f"{settings.check_covid_url}/{name}" for name in ("corpus.json", "Check-COVID_all.json")
+        ],
+        notice="Check-COVID. Licence: MIT. See https://github.com/posuer/Check-COVID",
+    ),
+    "mm-covid": Source(
+        lambda path, request: read_mm_covid(path, request.name, request.language),
+        notice="MM-COVID needs a manual download. Get news_collection.json from the Google Drive "
+        "folder that https://github.com/bigheiniu/MM-COVID links to (it states no licence), "
+        "then run: ki2te import mm-covid news_collection.json",
+    ),
+    "healthver": Source(
+        lambda path, request: read_healthver(path, request.name),
+        notice="HealthVer states no licence, so it is not downloaded for you. Get its CSV files "
+        "from https://github.com/sarrouti/HealthVer, then run: ki2te import healthver FILE",
+    ),
+    "table": Source(
+        lambda path, request: DocumentTable(path, request.name, request.layout).records(),
+        notice="Name the file to import: ki2te import table FILE",
+    ),
+}
+
+
+def import_files(store: Store, settings: Settings, request: Request) -> Counter[str]:
+    """Store everything in the files or, if one of them can't be used, nothing at all."""
+    if request.kind not in SOURCES:
+        raise UserError(f"'{request.kind}' can't be imported. Use one of: {', '.join(SOURCES)}.")
+    source = SOURCES[request.kind]
+    paths = [Path(path) for path in request.paths] or _download(source, settings)
+    files = [file for path in paths for file in _files(path, source)]
+    dataset = None if request.kind in ("cord19", "healthver") else request.name
+    with (
+        Run(store, "import", dataset, request.topic) as run,
+        run.transaction() as db,
+        progress("Importing") as advance,
+    ):
+        for file in files:
+            if request.kind == "table" and is_whole_export(file):
+                records: Iterable[Record] = restore(db, file, request.dataset)
+            else:
+                records = source.read(file, request)
+            run.add(db, _on_topic(records, request.topic, advance))
+        if run.counts and not any("stored" in outcome for outcome in run.counts):
+            reasons = ", ".join(f"{n:,} {why.replace('_', ' ')}" for why, n in run.counts.items())
+            raise UserError(f"No row could be imported ({reasons}). Check the file and options.")
+    return run.counts
+
+
+def _download(source: Source, settings: Settings) -> list[Path]:
+    from crawlers.download import download
+
+    if not (urls := source.urls(settings)):
+        raise UserError(source.notice)
+    say(source.notice)
+    return [download(url, settings) for url in urls]
+
+
+def _files(path: Path, source: Source) -> list[Path]:
+    if not path.exists():
+        raise UserError(f"There is no file or folder {path}. Check the path.")
+    if source.takes_folders or not path.is_dir():
+        return [path]
+    # Names that start with . or ~ are the litter of macOS and of open workbooks.
+    found = [file for file in sorted(path.rglob("[!.~]*")) if suffix_of(file) in SUFFIXES]
+    if not found:
+        raise UserError(f"{path} holds no table ({', '.join(SUFFIXES)}). Name the file itself.")
+    return found
+
+
+def _on_topic(
+    records: Iterable[Record], topic: Topic, advance: Callable[[float], None]
+) -> Iterator[Record]:
+    for record in records:
+        advance(1)
+        if topic.key and isinstance(record, Document):
+            yield replace(record, topic=topic.key)
+        elif topic.key and isinstance(record, Paper) and not topic.matches(record.text):
+            yield Skipped("no_keyword")
+        else:
+            yield record
