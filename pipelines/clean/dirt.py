@@ -1,0 +1,97 @@
+"""Signs in an article's own text that its site didn't write it."""
+
+import re
+from collections.abc import Iterable
+
+_AGENCY = r"(?:Thomson )?Reuters|(?:The )?Associated Press|AP|AFP|Agence France[- ]Presse"
+_AGENCIES = rf"(?:{_AGENCY})(?:\s*(?:[/,&]|and)\s*(?:{_AGENCY}))*"
+# Credits stand at the top or the bottom. In between, a dateline starts a quotation.
+HEAD_LINES, HEAD_CHARACTERS = 4, 500
+TAIL_LINES, TAIL_CHARACTERS = 4, 700
+
+# "GENEVA, March 3 (Reuters) - ", but not "... told the Associated Press (AP) - ".
+_DATELINE = re.compile(
+    rf"(?:By [^\n]{{3,60}}? )?(?:(?:[A-Z0-9][^\s()]*|de|da|do|es|el|and|of)[ ]+){{0,8}}"
+    rf"(?<!Press )(?<!Presse )\((?i:{_AGENCIES})\)(?:\s*[-–—―:]|\s+[A-Z“\"]|$)"
+    rf"|(?i:{_AGENCIES})\s+[-–—]+\s+(?=[A-Z“\"])"
+)
+_BYLINE = re.compile(
+    rf"(?:(?:by|from|via|sources?)\b:?\s*)?(?:{_AGENCIES})(?: staff(?: writers?)?)?"
+    rf"|(?:by )[^:]{{3,80}}?[,/|(\s-]\s*(?:{_AGENCIES})(?: \w+)?(?: writers?| reporters?)?",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(
+    # "© AFP 2020 / A. Name" is a photograph's.
+    rf"^\W*(?:copyright|©|\(c\))[\s©]*(?:\d{{4}},?\s+)?(?:by )?(?:{_AGENCY})\b(?![\s\d]*/)"
+    rf"|\((?:additional )?(?:reporting|writing) by [^()]+\bediting by\b"
+    rf"|[.!?”\"]\s*(?:\((?:sources?:\s*)?(?:{_AGENCIES})\)|[-–—]+\s*(?:{_AGENCIES}))\W*$"
+    rf"|^our standards: the thomson reuters trust principles"
+    rf"|^\W*this (?:story|article|report) was (?:\w+ ){{1,2}}(?:by|from) (?:{_AGENCY})\b",
+    re.IGNORECASE,
+)
+_PICTURE = re.compile(r"\b(?:photo|image|picture|getty|graphic|video)", re.IGNORECASE)
+_IS_AGENCY = re.compile(rf"(?:.*[,/|(]\s*)?(?:{_AGENCIES})(?: staff)?\)?", re.IGNORECASE)
+
+_SECTION = re.compile(
+    r"(?:^|(?<=[.)] ))(background|objectives?|aims?|purpose|importance|design|"
+    r"(?:materials and )?methods?|results|findings|conclusions?|interpretation)"
+    r"(?: and relevance)?(?::|\s*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ABSTRACT_HEADING = re.compile(r"^\W*abstract(?::|\s*$)", re.IGNORECASE | re.MULTILINE)
+# Longer than this, an article does more than repost one.
+LONGEST_ABSTRACT = 700
+
+
+def has_agency_credit(text: str, authors: Iterable[str]) -> bool:
+    """Whether an article is credited to Reuters, AP or AFP. Naming or quoting them is no credit."""
+    if any(_IS_AGENCY.fullmatch(author.strip()) for author in authors):
+        return True
+    head, tail = text[:HEAD_CHARACTERS], text[-TAIL_CHARACTERS:]
+    if not _may_name_agency(head + tail):
+        return False
+    for line in _lines(head)[:HEAD_LINES]:
+        if _DATELINE.match(line) or _is_byline(line):
+            return True
+        if line.endswith(":"):  # what follows is quoted
+            break
+    return any(
+        _is_byline(line) or (_SIGN_OFF.search(line) and not _is_caption(line))
+        for line in _lines(tail)[-TAIL_LINES:]
+    )
+
+
+def has_abstract_form(text: str) -> bool:
+    """Whether a text is laid out as an abstract: under that heading, or in its usual sections."""
+    lower = text.lower()
+    if "abstract" in lower and (found := _ABSTRACT_HEADING.search(text)):
+        return found.start() < len(text) / 2
+    if "method" not in lower or ("results" not in lower and "findings" not in lower):
+        return False
+    sections = list(_SECTION.finditer(text))
+    return (
+        len({found[1].lower() for found in sections}) >= 3 and sections[0].start() < len(text) / 2
+    )
+
+
+def _may_name_agency(text: str) -> bool:
+    lower = text.lower()
+    return "AP" in text or any(
+        clue in lower for clue in ("reuters", "afp", "associated press", "agence", "editing by")
+    )
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.split("\n")) if line]
+
+
+def _is_byline(line: str) -> bool:
+    return (
+        len(line) < 140
+        and not _is_caption(line)
+        and bool(_BYLINE.fullmatch(line.strip("()[].-–— ")))
+    )
+
+
+def _is_caption(line: str) -> bool:
+    return bool(_PICTURE.search(line[-80:]))
