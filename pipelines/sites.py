@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pipelines.records import Label
 from pipelines.urls import site_of
@@ -14,18 +14,35 @@ SETTLED = "settled"
 @dataclass(frozen=True, slots=True)
 class SiteEntry:
     site: str  # as `site_of` spells it
-    label: Label
+    label: Label | None  # None keeps a section, such as a satire column, out of its site's label
     list_name: str
-    path: str = ""  # lower case, without a final slash: "/humor"
-    start_url: str | None = None  # as the list wrote it, where it gave a scheme
+    path: str = ""  # as `section_of` spells it: "/humor"
+    start_url: str | None = None  # scheme and host as the list wrote them, if it gave a scheme
+    category: str | None = None  # the list's own word for the site
+    country: str | None = None
+    list_source: str | None = None  # the file or URL, since two lists may share a name
+
+    @property
+    def address(self) -> str:
+        return self.site + self.path
 
 
 @dataclass(frozen=True, slots=True)
 class SiteMatch:
     site: str
     path: str
-    label: Label | None  # None while the lists disagree
+    label: Label | None  # None while the lists disagree, or where they call it neither
     lists: tuple[str, ...]
+    conflict: bool = False
+
+    @property
+    def address(self) -> str:
+        return self.site + self.path
+
+
+def section_of(url: str) -> str:
+    """The path of a URL or bare address: unescaped, in lower case, without a final slash."""
+    return unquote(urlsplit(url if "://" in url else f"//{url}").path).lower().rstrip("/")
 
 
 class SiteIndex:
@@ -43,15 +60,17 @@ class SiteIndex:
         site = site_of(url)
         while site:
             for match in self._by_site.get(site, ()):
-                if f"{urlsplit(url).path.lower()}/".startswith(f"{match.path}/"):
+                if not match.path or f"{section_of(url)}/".startswith(f"{match.path}/"):
                     return match
             site = site.partition(".")[2]
         return None
 
 
 def _settle(entries: list[SiteEntry]) -> SiteMatch:
-    deciding = [entry for entry in entries if entry.list_name == SETTLED] or entries
+    settled = [entry for entry in entries if entry.list_name == SETTLED]
+    deciding = settled or [entry for entry in entries if entry.label] or entries
     labels = {entry.label for entry in deciding}
     lists = tuple(sorted({entry.list_name for entry in deciding}))
-    label = labels.pop() if len(labels) == 1 else None
-    return SiteMatch(entries[0].site, entries[0].path, label, lists)
+    conflict = len(labels) > 1
+    label = None if conflict else labels.pop()
+    return SiteMatch(entries[0].site, entries[0].path, label, lists, conflict)
