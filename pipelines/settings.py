@@ -26,6 +26,8 @@ class Settings:
     user_agent: str = "KI2TE/0.1 (research crawler for misinformation studies)"
     # Seconds before the first retry of a failed request; each later wait doubles.
     retry_wait: float = 1.0
+    crawl_delay: float = 0.5  # the least seconds between requests to one site
+    crawl_limit: int = 5000  # pages from one site in one run
 
     commoncrawl_url: str = "https://data.commoncrawl.org"
     factcheck_url: str = "https://factchecktools.googleapis.com/v1alpha1/claims:search"

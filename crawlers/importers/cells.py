@@ -1,6 +1,7 @@
 """Reading labels and dates, whose meaning depends on the rest of their column."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
@@ -35,13 +36,13 @@ class Labels:
         for value, meaning in given.items():
             if meaning.lower() not in meanings:
                 raise UserError(f"--labels {value}={meaning}: the meaning is real, fake or none.")
-        self.given = {value: meanings[meaning.lower()] for value, meaning in given.items()}
+        self.given = {_spelling(value): meanings[given[value].lower()] for value in given}
         self.understood = 0
         self.unknown: Counter[str] = Counter()
 
     def read(self, text: str, column: str, is_boolean: bool) -> Label | None:
         """Raises KeyError for a label that isn't understood."""
-        value = re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.lower().split()))
+        value = _spelling(text)
         truth = TRUTH if column in COLUMNS_OF_TRUTH and not is_boolean else {}
         for meanings in (self.given, LABELS, truth):
             if value in meanings:
@@ -62,6 +63,12 @@ class Labels:
         if self.unknown.total() >= self.understood or codes > self.understood / 20 + 1:
             raise UserError(f"{self.path} has labels that can't be guessed: {shown}. {remedy}")
         say(f"{self.path}: rows labelled {shown} were left out. {remedy}")
+
+
+def _spelling(label: str) -> str:
+    """One spelling for " Fake." and "fake", and for "1.0" and "1"."""
+    words = " ".join(unicodedata.normalize("NFKC", label).lower().split()).rstrip(".!")
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", words)
 
 
 class Dates:

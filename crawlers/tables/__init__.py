@@ -3,9 +3,9 @@
 import gzip
 import json
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -43,7 +43,7 @@ def read_table(path: Path, needed: Iterable[str] = ()) -> Iterator[Row | Skipped
         raise UserError(f"{path} is damaged or cut short ({error}). Get it again.") from error
 
 
-def _records(path: Path, needed: Collection[str]) -> Records:
+def _records(path: Path, needed: Sequence[str]) -> Records:
     suffix = suffix_of(path)
     if suffix in WORKBOOKS:
         yield from _workbook(path, needed)
@@ -58,19 +58,23 @@ def _records(path: Path, needed: Collection[str]) -> Records:
                 yield from read_delimited(path, file, needed)
 
 
-def _workbook(path: Path, needed: Collection[str]) -> Records:
+def _workbook(path: Path, needed: Sequence[str]) -> Records:
     """The rows of every sheet that has the header."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-            sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                for name in book.sheet_names
+            ]
     except CalamineError as error:
         raise UserError(f"{path} is not a workbook that can be read ({error}).") from error
     filled = [[row for row in sheet if any(str(cell).strip() for cell in row)] for sheet in sheets]
     found = False
     for rows in filter(None, filled):
-        header = next((row for row in rows[:HEADER_ROWS] if is_header(row, needed)), None)
+        head = pairwise([[], *rows[:HEADER_ROWS]])
+        header = next((row for above, row in head if is_header(row, needed, above)), None)
         if header is None:
             yield Skipped("sheet_without_header")
             continue
@@ -85,7 +89,7 @@ def _workbook(path: Path, needed: Collection[str]) -> Records:
         raise no_header(path, needed, next(chain.from_iterable(filled), []))
 
 
-def _objects(path: Path, objects: Iterable[object], needed: Collection[str]) -> Records:
+def _objects(path: Path, objects: Iterable[object], needed: Sequence[str]) -> Records:
     first: list[str] = []
     found = False
     for record in objects:

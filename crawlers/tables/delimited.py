@@ -2,7 +2,7 @@
 
 import csv
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,7 +16,7 @@ MAX_CELL_CHARACTERS = 20_000_000
 
 
 def read_delimited(
-    path: Path, file: TextIO, needed: Collection[str]
+    path: Path, file: TextIO, needed: Sequence[str]
 ) -> Iterator[dict[str, Any] | Skipped]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     head = list(islice(file, HEADER_ROWS))
@@ -36,21 +36,21 @@ def read_delimited(
             yield dict(zip(names, map(unescape, cells), strict=False))
 
 
-def _find_header(
-    path: Path, lines: list[str], needed: Collection[str]
-) -> tuple[int, str, list[str]]:
+def _find_header(path: Path, lines: list[str], needed: Sequence[str]) -> tuple[int, str, list[str]]:
     first: list[str] = []
+    above: dict[str, list[str]] = {}
     for place, line in enumerate(lines):
-        readings = [
-            (separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+        readings = {
+            separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             for separator in SEPARATORS
-        ]
+        }
         # Of two separators that both fit, the one that makes more columns is the file's own.
-        for separator, cells in sorted(readings, key=lambda reading: -len(reading[1])):
-            if is_header(cells, needed):
+        for separator, cells in sorted(readings.items(), key=lambda reading: -len(reading[1])):
+            if is_header(cells, needed, above.get(separator, ())):
                 return place, separator, cells
             if not first and any(cell.strip() for cell in cells):
                 first = cells
+        above = readings
     raise no_header(path, needed, first)
 
 

@@ -1,7 +1,7 @@
 """A row of a table, and the header that names its cells."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,8 +45,11 @@ def column_name(cell: object) -> str:
     return re.sub(r"[\s_-]+", "_", str(cell).strip().strip("\ufeff#:*\"' ").lower())
 
 
-def is_header(cells: Sequence[object], needed: Collection[str]) -> bool:
+def is_header(cells: Sequence[object], needed: Sequence[str], above: Sequence[object] = ()) -> bool:
     names = {column_name(cell) for cell in cells if len(str(cell)) < 100} - {""}
+    # Under a row as wide as itself, a word such as "claim" is a value, not a column's name.
+    if sum(bool(str(cell).strip()) for cell in above) >= max(len(names), 2):
+        return bool(names.intersection(needed[:1]))
     return bool(names.intersection(needed) if needed else names)
 
 
@@ -58,11 +61,11 @@ def column_names(path: Path, header: Sequence[object]) -> list[str]:
     return names
 
 
-def no_header(path: Path, needed: Collection[str], first: Sequence[object]) -> UserError:
+def no_header(path: Path, needed: Sequence[str], first: Sequence[object]) -> UserError:
     if not first:
         return UserError(f"{path} is empty.")
     found = ", ".join(str(cell)[:30] for cell in first[:12])
     return UserError(
-        f"{path} has no column named {' or '.join(list(needed)[:3])}; it starts with: {found}. "
+        f"{path} has no column named {' or '.join(needed[:3])}; it starts with: {found}. "
         "Rename the column, or add a header row."
     )

@@ -1,5 +1,7 @@
 """The `ki2te` command. Each module adds commands, and imports what they need only when run."""
 
+import io
+import os
 import sys
 
 import typer
@@ -31,6 +33,11 @@ for module in (demo, crawl, commoncrawl, claims, files, corpus, model, evaluate,
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows can't carry every character of a paper's title.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # The hub's client would otherwise report how it is used.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         app(arguments, prog_name="ki2te")
     except (UserError, OSError) as error:

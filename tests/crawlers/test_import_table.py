@@ -41,7 +41,7 @@ def save(name, content):
 SAVED = {
     "plain.csv": f"text,label,published\n{FIRST},real,2020-03-25\n{SECOND},fake,2020-04-01\n",
     "excel.csv": f"\ufeffsep=;\r\nText;LABEL;Date\r\n{FIRST};Real;25.03.2020\r\n;;\r\n"
-    f"{SECOND};FAKE;01.04.2020\r\n",
+    f"{SECOND};FAKE.;01.04.2020\r\n",
     "titled.CSV": f"Our claims, spring\n\n Text , Label , Published\n{FIRST}, true, 3/25/2020\n"
     f"\n{SECOND}, false, 4/1/2020",
     "day-first.tsv": "text\tlabel\tdate\t\t\nOwls, it seems, nest early.\treal\t25/03/20\t\t\n"
@@ -144,6 +144,7 @@ def test_text_that_sqlite_cannot_hold_is_stored_without_the_fault(cli, store):
     [
         ("t.csv", "", [], "empty"),
         ("t.csv", "words,label\nowls,real\n", [], "no column named text"),
+        ("t.csv", "words,kind\nowls,claim\nmoon,claim\n", [], "no column named text"),
         ("t.csv", "text,text\na,b\n", [], "two columns"),
         ("t.csv", "text\nnaïve\n".encode("cp1252"), [], "UTF-8"),
         ("t.csv.gz", gzip.compress(b"text\nowls\n")[:-9], [], "cut short"),
