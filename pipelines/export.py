@@ -12,6 +12,7 @@ from pipelines import corpus, spreadsheet
 from pipelines.errors import UserError
 from pipelines.files import replacing
 from pipelines.progress import progress
+from pipelines.ratings import override_for
 from pipelines.records import full_text, text_hash
 from pipelines.sites import SiteEntry, SiteIndex
 from pipelines.store import Store, rating_overrides, runs, sites
@@ -102,6 +103,7 @@ class _Grounds:
         facts = document.facts
         topic = self.topics.get(facts.topic or "")
         match = None if facts.label else self.index.match(facts.url or facts.site or "")
+        overridden = {override_for(review.rating, self.overrides) for review in facts.reviews}
         record = {
             "format": RECORD_FORMAT,
             "label": facts.label,
@@ -111,6 +113,8 @@ class _Grounds:
             "reviews": [asdict(review) for review in facts.reviews],
             "topic": topic and {"name": topic.name, "keywords": topic.keywords},
             "sites": [asdict(entry) for entry in self.entries[match.address]] if match else [],
+            "ratings": {key: self.overrides[key] for key in sorted(filter(None, overridden))},
+            "decision": document.decision,
         }
         return json.dumps(record, default=str, ensure_ascii=False)
 

@@ -10,12 +10,14 @@ from crawlers.tables import Row, read_table, suffix_of
 from pipelines.dates import parse_date
 from pipelines.errors import UserError
 from pipelines.export import RECORD_FORMAT
-from pipelines.records import Document, Review, Skipped
-from pipelines.sites import SiteEntry
-from pipelines.store import Connection, runs, sites
+from pipelines.records import Document, Label, Review, Skipped
+from pipelines.sites import SETTLED, SiteEntry
+from pipelines.store import Connection, decisions, rating_overrides, runs, sites
+from pipelines.store.decisions import Decision
 from pipelines.topics import Topic
 
 AS_WRITTEN = ("key", "kind", "title", "url", "site", "language", "source", "origin")
+REQUIRED = ("dataset", "key", "kind", "text", "basis", "source")
 RECORDED = ("label", "basis", "label_source", "canonical_url")
 
 
@@ -27,33 +29,50 @@ def is_whole_export(path: Path) -> bool:
     return first is not None and "ki2te_record" in first.values
 
 
-def restore(db: Connection, path: Path, dataset: str | None) -> Iterator[Document | Skipped]:
-    """The documents, each in its own data set unless one is given.
+class Restoration:
+    """An export's documents, each in its own data set unless one is given."""
 
-    The topics and site-list entries that they carry are stored through `db`.
-    """
-    entries: set[SiteEntry] = set()
-    topics: set[Topic] = set()
-    for row in read_table(path):
-        if isinstance(row, Skipped):
-            yield row
-            continue
-        try:
-            record = json.loads(row.values["ki2te_record"])
-            if record["format"] > RECORD_FORMAT:
-                raise UserError(f"{path} was exported by a newer KI2TE. Upgrade KI2TE to read it.")
-            topic = _topic(record["topic"])
-            document = _document(row.values, record, dataset, topic)
-            entries.update(SiteEntry(**entry) for entry in record["sites"])
-        except (KeyError, TypeError, ValueError):
-            yield Skipped("damaged_record")
-            continue
-        if topic:
-            topics.add(topic)
-        yield document
-    sites.add(db, entries)
-    for topic in topics:
-        runs.save_topic(db, topic)
+    def __init__(self, path: Path, dataset: str | None) -> None:
+        self.path, self.dataset = path, dataset
+        self.entries: set[SiteEntry] = set()
+        self.topics: set[Topic | None] = set()
+        self.ratings: dict[str, Label | None] = {}
+        self.decisions: list[tuple[Document, Decision]] = []
+
+    def records(self) -> Iterator[Document | Skipped]:
+        for row in read_table(self.path):
+            try:
+                yield self._read(row) if isinstance(row, Row) else row
+            except (KeyError, TypeError, ValueError):
+                yield Skipped("damaged_record")
+
+    def save_grounds(self, db: Connection) -> None:
+        """Store what the documents' judgements rest on. This corpus's own choices stand."""
+        settled = {entry.address for entry in sites.read(db) if entry.list_name == SETTLED}
+        sites.add(
+            db, (e for e in self.entries if e.list_name != SETTLED or e.address not in settled)
+        )
+        for topic in filter(None, self.topics):
+            runs.save_topic(db, topic)
+        for rating in self.ratings.keys() - rating_overrides.read(db).keys():
+            rating_overrides.save(db, rating, self.ratings[rating])
+        for document, decision in self.decisions:
+            decisions.adopt(db, document, decision)
+
+    def _read(self, row: Row) -> Document:
+        record = json.loads(row.values["ki2te_record"])
+        if record["format"] > RECORD_FORMAT:
+            raise UserError(f"{self.path} was exported by a newer KI2TE. Upgrade KI2TE to read it.")
+        topic = _topic(record["topic"])
+        document = _document(row.values, record, self.dataset, topic)
+        if not all(isinstance(getattr(document, name), str) for name in REQUIRED):
+            raise TypeError
+        self.topics.add(topic)
+        self.entries.update(SiteEntry(**entry) for entry in record["sites"])
+        self.ratings |= record["ratings"]
+        if record["decision"]:
+            self.decisions.append((document, record["decision"]))
+        return document
 
 
 def _topic(written: dict[str, Any] | None) -> Topic | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawlers.importers.check_covid import read_check_covid
 from crawlers.importers.cord19 import read_cord19
-from crawlers.importers.exported import is_whole_export, restore
+from crawlers.importers.exported import Restoration, is_whole_export
 from crawlers.importers.healthver import read_healthver
 from crawlers.importers.public_sets import CONSTRAINT, RECOVERY, read_mm_covid
 from crawlers.importers.table import DocumentTable, TableLayout
@@ -110,10 +110,11 @@ def import_files(store: Store, settings: Settings, request: Request) -> Counter[
     ):
         for file in files:
             if request.kind == "table" and is_whole_export(file):
-                records: Iterable[Record] = restore(db, file, request.dataset)
+                restoration = Restoration(file, request.dataset)
+                run.add(db, _on_topic(restoration.records(), request.topic, advance))
+                restoration.save_grounds(db)
             else:
-                records = source.read(file, request)
-            run.add(db, _on_topic(records, request.topic, advance))
+                run.add(db, _on_topic(source.read(file, request), request.topic, advance))
         if run.counts and not any("stored" in outcome for outcome in run.counts):
             reasons = ", ".join(f"{n:,} {why.replace('_', ' ')}" for why, n in run.counts.items())
             raise UserError(f"No row could be imported ({reasons}). Check the file and options.")
