@@ -1,1 +1,33 @@
-"""What is learnt from the store: vectors, models, explanations, and their faces."""
+"""What is learnt from the store: vectors, models, explanations, and their faces.
+
+>>> import ki2te
+>>> model = ki2te.load("model.ki2te")
+>>> model.check(text).p_fake
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ki2te.models.model import Model, load
+    from ki2te.models.verdict import Verdict
+    from pipelines.errors import UserError
+
+# Each is imported on first use, so that `import ki2te` and `ki2te --help` cost nothing.
+_HOMES = {
+    "load": "ki2te.models.model",
+    "Model": "ki2te.models.model",
+    "Verdict": "ki2te.models.verdict",
+    "UserError": "pipelines.errors",
+}
+__all__ = ["Model", "UserError", "Verdict", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ki2te' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

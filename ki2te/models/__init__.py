@@ -1,0 +1,1 @@
+"""Trained detectors: the full model, training, the model file, and verdicts."""

@@ -1,0 +1,235 @@
+"""Fitting the full model: one ridge regression on wording and papers, then its calibration.
+
+The regression is solved for one coefficient a text (its dual form) by conjugate gradients, which
+needs only products with the features. Rows outside a fold get a coefficient of zero, so every
+fold works on the same matrices and nothing is copied.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import LinearOperator, cg
+
+from ki2te.encoders.base import Vectors
+from ki2te.evaluation.splits import Fold, Indices, Rows, strictest_folds
+from ki2te.models.calibration import Calibration, calibrate
+from ki2te.models.full import Floats, FullScorer, View, look_up, probability
+from ki2te.models.neighbours import Embed, find_neighbours, similarity_floor
+from ki2te.models.presence import Presence, fewest_texts
+from ki2te.models.wording import Keys, Reading, are_short, to_embed, view_weights
+from pipelines.progress import progress
+
+PENALTY = 1.0
+# How freely the bias, each paper's own weight, and weights shared by similar papers may move.
+BIAS_FREEDOM, PAPER_FREEDOM, SHARED_FREEDOM = 10.0, 0.1, 0.3
+# A site of n texts counts about as n ** 0.25, so that the largest don't stand for their class.
+SITE_DAMPING, SMALL_SITE = 0.75, 5
+TOLERANCE = 3e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """All that can be known of some documents before any is chosen for training."""
+
+    rows: Rows
+    short: bool
+    views: list[Presence]
+    vectors: Vectors
+    pool: Vectors
+    floor: float
+    closeness: csr_array  # texts x papers
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """The scores of some rows, in log-odds."""
+
+    bias: float
+    wording: Floats
+    papers: csr_array  # rows x pool
+
+    @property
+    def p_fake(self) -> Floats:
+        return probability(self.bias + self.wording + self.papers.sum(axis=1))
+
+    @property
+    def papers_share(self) -> Floats:
+        papers = np.abs(self.papers.sum(axis=1))
+        return papers / np.maximum(papers + np.abs(self.wording), 1e-12)
+
+
+def prepare(texts: Sequence[str], rows: Rows, pool: Vectors, embed: Embed) -> Prepared:
+    short = are_short(texts)
+    vectors = embed([to_embed(text, short=short) for text in texts])
+    keys: list[list[Keys]] = [[] for _ in view_weights(short=short)]
+    with progress("Reading", len(texts)) as advance:
+        for text in texts:
+            for view, features in zip(keys, Reading(text, short=short).views(), strict=True):
+                view.append(_distinct(features.keys))
+            advance(1)
+    floor = similarity_floor(embed)
+    near = find_neighbours(vectors, pool, floor)
+    starts = np.arange(len(texts) + 1) * near.papers.shape[1]
+    closeness = csr_array(
+        (near.closeness.ravel(), near.papers.ravel(), starts), shape=(len(texts), len(pool))
+    )
+    closeness.eliminate_zeros()
+    return Prepared(rows, short, list(map(Presence, keys)), vectors, pool, floor, closeness)
+
+
+def fit(prepared: Prepared, train: Indices, *, papers: bool = True, seed: int = 0) -> FullScorer:
+    """Fit on the rows `train`, tuning and calibrating on inner folds of those rows alone."""
+    inner, _ = strictest_folds(prepared.rows.take(train), seed)
+    folds = [Fold(train[fold.train], train[fold.test]) for fold in inner]
+    parts = held_out_parts(prepared, folds, papers=papers)
+    calibration = calibrate(parts[train], prepared.rows.is_fake[train])
+    return calibrated(regress(prepared, train, papers=papers), calibration)
+
+
+def predict(scorer: FullScorer, prepared: Prepared, test: Indices) -> Parts:
+    wording = np.zeros(len(test))
+    for view, presence in zip(scorer.views, prepared.views, strict=True):
+        places, known = look_up(presence.keys, view.keys)
+        rarity, weights = np.zeros((2, len(presence.keys)))
+        rarity[places[known]], weights[places[known]] = view.rarity[known], view.weights[known]
+        wording += (presence.row_sums(rarity * weights) * _inverse_norms(presence, rarity))[test]
+    papers = csr_array(prepared.closeness[test] * scorer.paper_weights)
+    papers.eliminate_zeros()
+    return Parts(scorer.bias, wording, papers)
+
+
+def held_out_parts(
+    prepared: Prepared,
+    folds: Sequence[Fold],
+    *,
+    papers: bool = True,
+    advance: Callable[[float], None] = lambda _: None,
+) -> Floats:
+    """For each row, the uncalibrated bias, wording and papers of the fold that didn't see it."""
+    pooled = np.full((len(prepared.rows), 3), np.nan)
+    for train, test in folds:
+        parts = predict(regress(prepared, train, papers=papers), prepared, test)
+        pooled[test, 0], pooled[test, 1] = parts.bias, parts.wording
+        pooled[test, 2] = parts.papers.sum(axis=1)
+        advance(1)
+    return pooled
+
+
+def calibrated(raw: FullScorer, calibration: Calibration) -> FullScorer:
+    slope, mix, shift = calibration
+    views = tuple(View(view.keys, view.rarity, view.weights * slope) for view in raw.views)
+    paper_weights = raw.paper_weights * slope * mix
+    return FullScorer(
+        raw.bias * slope + shift, raw.short, views, raw.pool, raw.floor, paper_weights
+    )
+
+
+def regress(prepared: Prepared, train: Indices, *, papers: bool = True) -> FullScorer:
+    """Least squares towards -1 for real and +1 for fake. Its scores are not yet log-odds."""
+    rows, size = prepared.rows, len(prepared.rows)
+    wording = [
+        _Wording(presence, weight, rows, train)
+        for presence, weight in zip(prepared.views, view_weights(short=prepared.short), strict=True)
+    ]
+    literature = _Literature(prepared)
+    blocks: list[_Wording | _Literature] = [*wording, literature] if papers else [*wording]
+    slack = PENALTY / _importance(rows.take(train))
+
+    def on_all_rows(coefficients: Floats) -> Floats:
+        spread = np.zeros(size)
+        spread[train] = coefficients
+        return spread
+
+    def product(coefficients: Floats) -> Floats:
+        spread = on_all_rows(coefficients)
+        scores = np.sum([block.scores(block.weights(spread)) for block in blocks], axis=0)
+        return scores[train] + BIAS_FREEDOM * coefficients.sum() + slack * coefficients
+
+    system = LinearOperator((len(train), len(train)), product, dtype=np.float64)
+    solution, _ = cg(system, np.where(rows.is_fake[train], 1.0, -1.0), rtol=TOLERANCE)
+    spread = on_all_rows(solution)
+    return FullScorer(
+        bias=BIAS_FREEDOM * float(solution.sum()),
+        short=prepared.short,
+        views=tuple(block.view(spread) for block in wording),
+        pool=prepared.pool,
+        floor=prepared.floor,
+        paper_weights=literature.weights(spread) if papers else np.zeros(len(prepared.pool)),
+    )
+
+
+class _Wording:
+    """One view's features, scaled by what the training rows show."""
+
+    def __init__(self, presence: Presence, freedom: float, rows: Rows, train: Indices) -> None:
+        self.presence, self.freedom = presence, freedom
+        counts = presence.column_sums(np.bincount(train, minlength=len(rows)).astype(np.float32))
+        self.kept = counts >= fewest_texts(len(rows))
+        self.kept &= ~_from_one_site(presence, counts, rows, train)
+        self.rarity = (1 + np.log((1 + len(train)) / (1 + counts))) * self.kept
+        self.inverse_norms = _inverse_norms(presence, self.rarity)
+
+    def weights(self, coefficients: Floats) -> Floats:
+        sums = self.presence.column_sums(coefficients * self.inverse_norms)
+        return self.freedom * self.rarity * sums
+
+    def scores(self, weights: Floats) -> Floats:
+        return self.presence.row_sums(weights * self.rarity) * self.inverse_norms
+
+    def view(self, coefficients: Floats) -> View:
+        kept = self.kept
+        return View(self.presence.keys[kept], self.rarity[kept], self.weights(coefficients)[kept])
+
+
+class _Literature:
+    """A paper's weight is its own, plus a linear function of its vector that all papers share."""
+
+    def __init__(self, prepared: Prepared) -> None:
+        self.closeness = prepared.closeness
+        self.centred = prepared.pool - prepared.pool.mean(axis=0)
+
+    def weights(self, coefficients: Floats) -> Floats:
+        own = coefficients.astype(np.float32) @ self.closeness
+        return PAPER_FREEDOM * own + SHARED_FREEDOM * (self.centred @ (own @ self.centred))
+
+    def scores(self, weights: Floats) -> Floats:
+        return self.closeness @ weights
+
+
+def _importance(rows: Rows) -> Floats:
+    """Each class gets half of the weight, and a large site less than its share."""
+    _, site, sizes = np.unique(rows.sites, return_inverse=True, return_counts=True)
+    named = rows.sites != ""
+    weights = (sizes[site] + SMALL_SITE) ** -SITE_DAMPING
+    weights[~named] = weights[named].mean() if named.any() else 1
+    for side in (rows.is_fake, ~rows.is_fake):
+        weights[side] *= len(rows) / 2 / weights[side].sum()
+    return weights
+
+
+def _from_one_site(
+    presence: Presence, counts: Floats, rows: Rows, train: Indices
+) -> NDArray[np.bool_]:
+    """Features that mark a site: it supplies its own share of them, and half of the remainder."""
+    marks = np.zeros(len(counts), dtype=bool)
+    _, site, sizes = np.unique(rows.sites[train], return_inverse=True, return_counts=True)
+    classes = np.maximum(np.bincount(rows.is_fake[train], minlength=2), 1)
+    for members in np.split(train[np.argsort(site, kind="stable")], np.cumsum(sizes)[:-1]):
+        if len(members) > 1 and rows.sites[members[0]]:
+            share = max(np.bincount(rows.is_fake[members], minlength=2) / classes)
+            marks |= presence.counts(members) > counts * (1 + share) / 2
+    return marks
+
+
+def _inverse_norms(presence: Presence, rarity: Floats) -> Floats:
+    norms = np.sqrt(presence.row_sums(rarity**2))
+    return np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
+
+
+def _distinct(keys: Keys) -> Keys:
+    # Several times faster than numpy.unique, which hashes, at this size.
+    ordered = np.sort(keys)
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))

@@ -1,0 +1,86 @@
+"""The fitted full model: a bias, plus a part for each token, plus a part for each close paper."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ki2te.encoders.base import Vectors
+from ki2te.models.wording import Features, Keys, Reading, view_weights
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One group of wording features. A text's share of each is its rarity over their norm."""
+
+    keys: Keys  # sorted
+    rarity: Floats
+    weights: Floats
+
+    def __post_init__(self) -> None:
+        if not self.keys.shape == self.rarity.shape == self.weights.shape == (self.keys.size,):
+            raise ValueError("The wording's arrays differ in length.")
+
+    def by_token(self, features: Features, tokens: int) -> Floats:
+        """A feature counts once however often it occurs, so its occurrences share its part."""
+        keys, which, repeats = np.unique(features.keys, return_inverse=True, return_counts=True)
+        places, known = look_up(self.keys, keys)
+        if not known.any():
+            return np.zeros(tokens)
+        rarity = np.where(known, self.rarity[places], 0).astype(np.float64)
+        parts = rarity * self.weights[places] / np.linalg.norm(rarity) / repeats
+        each = parts[which] / features.width
+        # Add at a feature's first token and take away after its last; the running sum spreads it.
+        steps = np.bincount(features.first, each, tokens + 1)
+        steps -= np.bincount(features.first + features.width, each, tokens + 1)
+        return np.cumsum(steps, dtype=np.float64)[:tokens]
+
+
+@dataclass(frozen=True, eq=False)
+class FullScorer:
+    """Every part is in calibrated log-odds, and positive means fake."""
+
+    bias: float
+    short: bool  # whether it reads texts as claims or as articles
+    views: tuple[View, ...]
+    pool: Vectors
+    floor: float
+    paper_weights: Floats
+
+    def by_token(self, reading: Reading) -> Floats:
+        count = len(reading.tokens)
+        pairs = zip(self.views, reading.views(), strict=True)
+        return np.sum([view.by_token(features, count) for view, features in pairs], axis=0)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = {name: value for name, value in vars(self).items() if name != "views"}
+        for number, view in enumerate(self.views):
+            arrays |= {f"view{number}_{name}": value for name, value in vars(view).items()}
+        return {name: np.asarray(value) for name, value in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        short, pool, weights = bool(arrays["short"]), arrays["pool"], arrays["paper_weights"]
+        if pool.ndim != 2 or weights.shape != (len(pool),):
+            raise ValueError("The papers' arrays differ in length.")
+        views = tuple(
+            View(*(arrays[f"view{number}_{name}"] for name in ("keys", "rarity", "weights")))
+            for number in range(len(view_weights(short=short)))
+        )
+        return cls(float(arrays["bias"]), short, views, pool, float(arrays["floor"]), weights)
+
+
+def look_up(vocabulary: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Each key's place in a sorted vocabulary, and whether it is there at all."""
+    if not len(vocabulary):
+        return np.zeros(len(keys), dtype=np.intp), np.zeros(len(keys), dtype=bool)
+    places = np.minimum(np.searchsorted(vocabulary, keys), len(vocabulary) - 1)
+    return places, vocabulary[places] == keys
+
+
+def probability(log_odds: Any) -> Any:
+    return np.exp(-np.logaddexp(0, -log_odds))

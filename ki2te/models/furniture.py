@@ -1,0 +1,67 @@
+"""The parts of a text that name its publisher rather than say anything. The model skips them."""
+
+import re
+
+_NAME = r"[A-Z][\w.&'’!-]{0,30}"
+_NAMES = rf"{_NAME}(?:[ /,]{{1,3}}(?:(?:of|and|the|via) )?{_NAME}){{0,5}}"
+_DASH = r"(?:[—–]|--|-(?= ))"
+_CREDIT = r"(?i:photo(?:graph)?|image|picture|illustration|video|credit|source)s?(?::| by | credit)"
+_ASIDE = r"[^()\[\]\n]{0,150}"
+_DOMAINS = "com|org|net|gov|edu|info|news|io|co|ly|tv|int|uk|ca|au|ru|ir"
+
+# A whole word that holds one of these is a link, a domain, an e-mail address or a handle.
+ADDRESS = re.compile(rf"://|@\w|\.(?:(?<=www\.)|(?<=\w\.)(?:{_DOMAINS})\b)")
+ADDRESS_START = re.compile(r"(?:(?i:https?)|(?<![\w.+-])[\w.+-]*(?<!http)(?<!https)|)\Z")
+ADDRESS_END = re.compile(r"\S*[\w/]|")
+BRACKETED = re.compile(
+    rf"[(\[](?:{_NAMES}"  # (Reuters)
+    rf"|{_ASIDE}(?:Getty|AFP|AP Photo|Shutterstock|{_CREDIT}){_ASIDE}"
+    rf"|(?:Additional r|R)eporting by [^()]{{1,400}})[)\]](?: ?{_DASH})?"
+)
+LINE_START = re.compile(
+    # WASHINGTON, D.C., May 4 (Reuters) -
+    rf"[A-Z][A-Z .'’-]{{2,30}}(?:, [\w. ]{{2,20}}){{0,2}} ?(?:\([^()]{{1,30}}\) ?)?{_DASH}"
+    rf"|(?:{_CREDIT}|©|Copyright (?:©|\d{{4}})).{{0,150}}$"
+    rf"|(?:By|BY|Written by) {_NAMES}\s*$"
+)
+LINE = re.compile(r"\S.*")
+
+# Articles hide every name. A short text needs its names, so it hides only the best-known outlets.
+OUTLETS = re.compile(
+    r"\b(?:[Tt]he )?(?:Reuters|REUTERS|Associated Press|AP|AFP|Agence France-Presse|UPI|PTI|ANI"
+    r"|Xinhua|TASS|Bloomberg|BBC|CNN|CNBC|MSNBC|NBC|ABC|CBS|CBC|NPR|PBS|Fox News|Sky News"
+    r"|Al Jazeera|New York Times|New York Post|Washington Post|Wall Street Journal|USA Today"
+    r"|Los Angeles Times|Guardian|Daily Mail|Times of India|Politico|HuffPost|BuzzFeed|Newsweek"
+    r"|Business Insider|Breitbart|Info[Ww]ars|Natural ?News|Gateway Pundit|Zero ?Hedge"
+    r"|Epoch Times|Newsmax|Sputnik|Russia Today|Press TV)(?: News)?\b"
+)
+
+
+def blank_furniture(text: str, *, outlets: bool) -> str:
+    """The text with links, datelines, bylines and credits turned to spaces, so offsets hold."""
+    spans = [found.span() for found in BRACKETED.finditer(text)]
+    spans += _addresses(text)
+    for line in LINE.finditer(text):
+        if found := LINE_START.match(text, line.start(), line.end()):
+            spans.append(found.span())
+    if outlets:
+        spans += [found.span() for found in OUTLETS.finditer(text)]
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            start = max(start, done)
+            pieces += [text[done:start], re.sub(".", " ", text[start:end])]
+            done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _addresses(text: str) -> list[tuple[int, int]]:
+    # Finding the rare middle first is many times faster than trying every word as a start.
+    spans, done = [], 0
+    while middle := ADDRESS.search(text, done):
+        before = ADDRESS_START.search(text, max(done, middle.start() - 64), middle.start())
+        after = ADDRESS_END.match(text, middle.end())
+        assert before and after  # both can match nothing
+        done = after.end()
+        spans.append((before.start(), done))
+    return spans

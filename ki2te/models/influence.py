@@ -1,0 +1,65 @@
+"""The papers and phrases that sway a model most, over a sample of its training texts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ki2te.encoders.base import Vectors
+from ki2te.models.full import Floats, FullScorer
+from ki2te.models.neighbours import find_neighbours
+from ki2te.models.wording import Reading
+from ki2te.paper.scorer import Scorer
+from pipelines.records import Paper
+
+SAMPLE = 1000
+LISTED = 20
+
+
+def sample_rows(count: int) -> list[int]:
+    return np.random.default_rng(0).permutation(count)[:SAMPLE].tolist()
+
+
+def influential_papers(
+    scorer: FullScorer | Scorer, papers: Sequence[Paper], vectors: Vectors
+) -> list[dict[str, Any]]:
+    if isinstance(scorer, FullScorer):
+        near = find_neighbours(vectors, scorer.pool, scorer.floor)
+        closeness = np.bincount(near.papers.ravel(), near.closeness.ravel(), len(papers))
+        means: Floats = closeness * scorer.paper_weights / len(vectors)
+    elif scorer.references is None:
+        return []
+    else:
+        means = scorer.explain(vectors).contributions.mean(axis=0)
+    return [
+        {name: getattr(papers[place], name) for name in ("id", "title", "url")}
+        | {"influence": float(means[place])}
+        for place in np.argsort(-np.abs(means))[:LISTED]
+        if means[place]
+    ]
+
+
+def influential_phrases(scorer: FullScorer, texts: Sequence[str]) -> list[dict[str, Any]]:
+    """Words and pairs of words. No word is listed twice, so the list isn't one phrase's echoes."""
+    totals: Counter[tuple[str, ...]] = Counter()
+    for text in texts:
+        reading = Reading(text, short=scorer.short)
+        parts = scorer.by_token(reading).tolist()
+        # In an article a name is only a capital letter, which says nothing of that name.
+        words = [
+            token.lower() if token[0].islower() or (scorer.short and token[0].isalpha()) else ""
+            for token in reading.tokens
+        ]
+        for place, word in enumerate(words):
+            if word:
+                totals[word,] += parts[place]
+                if place and words[place - 1]:
+                    totals[words[place - 1], word] += parts[place - 1] + parts[place]
+    listed: list[dict[str, Any]] = []
+    used: set[str] = set()
+    for phrase, total in sorted(totals.items(), key=lambda item: -abs(item[1])):
+        if len(listed) < LISTED and total and used.isdisjoint(phrase):
+            used.update(phrase)
+            listed.append({"text": " ".join(phrase), "influence": total / len(texts)})
+    return listed

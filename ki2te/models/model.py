@@ -1,0 +1,214 @@
+"""A trained model, whatever its method: it checks texts, and is saved and loaded whole."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ki2te.encoders import Encoder, Vectors, load_encoder
+from ki2te.models.about import About, Dispute
+from ki2te.models.file import reading_file, write_file
+from ki2te.models.full import Floats, FullScorer, probability
+from ki2te.models.neighbours import find_neighbours
+from ki2te.models.phrases import top_phrases
+from ki2te.models.scope import Scope
+from ki2te.models.verdict import CitedPaper, Phrase, Verdict
+from ki2te.models.wording import Reading, to_embed
+from ki2te.paper.scorer import Scorer
+from pipelines.errors import UserError
+from pipelines.records import Paper
+from pipelines.settings import load_settings
+
+PAPERS_SHOWN, PHRASES_SHOWN = 5, 10
+# Within this of an even chance, the label is a toss-up.
+NEAR_THRESHOLD = 0.15
+# A model whose held-out AUC is below this has learnt next to nothing.
+USEFUL_AUC = 0.6
+# What a model keeps of a paper: enough to cite it, and to recognise its retraction.
+PAPER_FIELDS = ("id", "title", "url", "doi", "pmid", "source")
+
+_loading_encoder = Lock()
+
+
+class _Explained(NamedTuple):
+    bias: float
+    score: float
+    p_fake: float
+    papers: list[CitedPaper]
+    phrases: list[Phrase]
+    from_papers: float
+    from_wording: float
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    """Checks texts, from any number of threads at once. Get one with `ki2te.load`."""
+
+    about: About
+    scorer: FullScorer | Scorer
+    scope: Scope
+    papers: Sequence[Paper]
+    # Each training document's id, hash, label and out-of-fold probability.
+    held_out: Mapping[str, NDArray[Any]]
+    retracted: set[str] = field(default_factory=set)
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.about.summary}>"
+
+    @property
+    def encoder(self) -> Encoder:
+        with _loading_encoder:
+            return load_encoder(self.about.encoder)
+
+    def check(self, text: str, id: str | None = None) -> Verdict:
+        """The verdict on one text: its title on the first line, if it has one, then its body."""
+        return self.check_all([text], [id])[0]
+
+    def check_all(
+        self, texts: Iterable[str], ids: Iterable[str | None] | None = None
+    ) -> list[Verdict]:
+        """The same verdicts as `check` gives, in order, but embedded on every core."""
+        if isinstance(texts, str):
+            raise TypeError("check_all takes a list of texts. For one text, use check.")
+        readable = [_readable(text) for text in texts]
+        if not readable:
+            return []
+        strip = self.scope.short and isinstance(self.scorer, FullScorer)
+        vectors = self.encoder.encode([to_embed(text, short=strip) for text in readable])
+        names = [None] * len(readable) if ids is None else ids
+        return [self._verdict(*each) for each in zip(names, readable, vectors, strict=True)]
+
+    def disputed(self, limit: int | None = None) -> list[Dispute]:
+        """Training documents whose label the out-of-fold model contradicts, the surest first."""
+        ids, hashes, is_fake, p_fake = (
+            self.held_out[name] for name in ("ids", "hashes", "is_fake", "p_fake")
+        )
+        error = np.abs(is_fake - p_fake)
+        rows = np.argsort(-error, kind="stable")[: np.count_nonzero(error > 0.5)][:limit]
+        return [
+            Dispute(
+                int(ids[row]),
+                hashes[row].tobytes(),
+                "fake" if is_fake[row] else "real",
+                float(p_fake[row]),
+            )
+            for row in rows
+        ]
+
+    def note_retractions(self, db: Path | str) -> None:
+        """From now on, flag the papers that this corpus, if it exists, knows as retracted."""
+        if self.papers and Path(db).is_file() and Path(db).stat().st_size:
+            from pipelines.store import Store, papers
+
+            with Store(db, create=False) as store, store.read() as connection:
+                self.retracted = papers.retracted(connection, self.papers)
+
+    def save(self, path: Path | str) -> None:
+        papers = [[getattr(paper, name) for name in PAPER_FIELDS] for paper in self.papers]
+        arrays = {
+            "scorer": self.scorer.to_arrays(),
+            "scope": self.scope.to_arrays(),
+            "held_out": self.held_out,
+        }
+        write_file(Path(path), {"about": self.about.to_json(), "papers": papers}, arrays)
+
+    def _verdict(self, id: str | None, text: str, vector: Vectors) -> Verdict:
+        reading = Reading(text, short=self.scope.short)
+        if isinstance(self.scorer, FullScorer):
+            parts = self._explain_full(self.scorer, text, reading, vector)
+        else:
+            parts = self._explain_distances(self.scorer, vector)
+        listed = sum(paper.contribution for paper in parts.papers)
+        listed += sum(phrase.contribution for phrase in parts.phrases)
+        return Verdict(
+            id=id,
+            label="fake" if parts.p_fake > 0.5 else "real",
+            uncertain=self.scope.objection(text, reading, vector) or self._doubt(parts.p_fake),
+            basis=self.about.basis,
+            rest=parts.score - parts.bias - listed,
+            method=self.about.method,
+            **parts._asdict(),
+        )
+
+    def _explain_full(
+        self, scorer: FullScorer, text: str, reading: Reading, vector: Vectors
+    ) -> _Explained:
+        near = find_neighbours(vector[None], scorer.pool, scorer.floor)
+        by_paper = near.closeness[0].astype(np.float64) * scorer.paper_weights[near.papers[0]]
+        by_token = scorer.by_token(reading)
+        from_papers, from_wording = float(by_paper.sum()), float(by_token.sum())
+        score = scorer.bias + from_papers + from_wording
+        papers = [
+            self._cite(near.papers[0, place], near.similarity[0, place], by_paper[place])
+            for place in _largest(by_paper)
+        ]
+        phrases = top_phrases(text, reading, by_token, PHRASES_SHOWN)
+        p_fake = float(probability(score))
+        return _Explained(scorer.bias, score, p_fake, papers, phrases, from_papers, from_wording)
+
+    def _explain_distances(self, scorer: Scorer, vector: Vectors) -> _Explained:
+        found = scorer.explain(vector[None])
+        papers, from_papers = [], 0.0
+        if scorer.references is not None:
+            [by_paper] = found.contributions
+            from_papers = float(by_paper.sum())
+            papers = [
+                self._cite(place, scorer.references[place] @ vector, by_paper[place])
+                for place in _largest(by_paper)
+            ]
+        score, p_fake = float(found.score[0]), float(found.probability[0])
+        return _Explained(float(found.bias), score, p_fake, papers, [], from_papers, 0.0)
+
+    def _cite(self, place: int, similarity: float, contribution: float) -> CitedPaper:
+        paper = self.papers[place]
+        return CitedPaper(
+            paper.id,
+            paper.title,
+            paper.url,
+            float(similarity),
+            float(contribution),
+            retracted=paper.id in self.retracted,
+        )
+
+    def _doubt(self, p_fake: float) -> str | None:
+        if self.about.strictest_scores["auc"] < USEFUL_AUC:
+            return "This model did little better than chance on the texts held out from it."
+        if abs(p_fake - 0.5) < NEAR_THRESHOLD:
+            return "The score is too near the threshold to call."
+        return None
+
+
+def load(path: Path | str | None = None, db: Path | str | None = None) -> Model:
+    """Open a model file. The corpus `db` is needed only to flag papers retracted since."""
+    settings = load_settings(model=path, db=db)
+    with reading_file(settings.model) as (header, arrays):
+        about = About.from_json(header["about"])
+        scorer = (FullScorer if about.method == "full" else Scorer).from_arrays(arrays["scorer"])
+        papers = [Paper(**dict(zip(PAPER_FIELDS, row, strict=True))) for row in header["papers"]]
+        pool = scorer.pool if isinstance(scorer, FullScorer) else scorer.references
+        if len(papers) != (0 if pool is None else len(pool)):
+            raise ValueError("The papers don't match their vectors.")
+        model = Model(about, scorer, Scope.from_arrays(arrays["scope"]), papers, arrays["held_out"])
+    try:
+        model.note_retractions(settings.db)
+    except UserError as problem:
+        from pipelines.progress import say
+
+        say(f"Retractions were not looked up: {problem}")
+    return model
+
+
+def _readable(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
+    # A lone surrogate becomes one question mark, so offsets hold.
+    return text.encode("utf-8", "replace").decode()
+
+
+def _largest(contributions: Floats) -> list[int]:
+    order = np.argsort(-np.abs(contributions), kind="stable")[:PAPERS_SHOWN]
+    return [place for place in order.tolist() if contributions[place]]

@@ -1,0 +1,129 @@
+"""What a model says of one text, as data and in words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pipelines.records import Basis, Label
+
+
+@dataclass(frozen=True)
+class CitedPaper:
+    id: str
+    title: str
+    url: str | None
+    similarity: float
+    contribution: float
+    retracted: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not False}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`text` is the checked text's own `[start:end]`."""
+
+    text: str
+    start: int
+    end: int
+    contribution: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`score` is `bias` plus the papers, the phrases and `rest`. Positive means fake."""
+
+    id: str | None
+    label: Label
+    p_fake: float
+    uncertain: str | None  # why the label is not to be relied on
+    basis: Basis  # what the model's labels rest on
+    score: float  # log-odds; for a random forest, a probability
+    bias: float
+    papers: list[CitedPaper]
+    phrases: list[Phrase]
+    rest: float
+    # The totals of each kind, listed or not.
+    from_papers: float
+    from_wording: float
+    method: str
+
+    def to_json(self) -> dict[str, Any]:
+        """One line of `ki2te check --json`."""
+        left_out = ("from_papers", "from_wording", "method")
+        return {name: value for name, value in vars(self).items() if name not in left_out} | {
+            "papers": [paper.to_json() for paper in self.papers],
+            "phrases": [dict(vars(phrase)) for phrase in self.phrases],
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(vars(describe(self)).values())
+
+
+@dataclass(frozen=True)
+class Description:
+    """A verdict in words that claim no more than the model knows."""
+
+    headline: str
+    detail: str
+    sources: str
+    caveat: str
+
+
+# For each basis: what a fake text reads like, what a real one does, and where labels came from.
+LIKENESS = {
+    "site_list": (
+        "unreliable sources",
+        "reliable sources",
+        "Its labels come from lists of sites, so it knows how those sites write",
+    ),
+    "fact_check": (
+        "claims that fact-checkers rated false",
+        "claims that fact-checkers rated true",
+        "It learnt how fact-checked claims are worded",
+    ),
+    "dataset": (
+        "the texts labelled fake",
+        "the texts labelled real",
+        "It learnt how the texts of one labelled data set are worded",
+    ),
+    "person": (
+        "the texts marked fake in review",
+        "the texts marked real in review",
+        "It learnt how the texts labelled in review are worded",
+    ),
+}
+
+
+def describe(verdict: Verdict) -> Description:
+    fake, real, learnt = LIKENESS[verdict.basis]
+    percent = min(max(round(verdict.p_fake * 100), 1), 99)
+    chance = f"{percent}% likely to belong with {fake}"
+    if verdict.uncertain:
+        headline, detail = "Uncertain", f"{verdict.uncertain} Don't rely on its score ({chance})."
+    else:
+        headline = f"Reads like {fake if verdict.label == 'fake' else real}"
+        detail = f"The model finds it {chance}."
+    caveat = f"{learnt}, not what is true. For evidence on a claim, run: ki2te verify"
+    return Description(headline, detail, _sources(verdict), caveat)
+
+
+def _sources(verdict: Verdict) -> str:
+    if verdict.method == "plain":
+        return "This model reads only the text's vector, so it can name no papers or phrases."
+    if verdict.method == "paper":
+        return (
+            "The score comes from the distances to all reference papers, "
+            "so those listed may have nothing to do with the text."
+        )
+    if not verdict.papers:
+        return (
+            "The literature is silent: none of the model's papers is close to this text, "
+            "so only its wording counts."
+        )
+    papers, wording = verdict.from_papers, verdict.from_wording
+    share = round(100 * abs(papers) / (abs(papers) + abs(wording) or 1))
+    return (
+        f"Wording moves the score by {wording:+.2f} ({100 - share}%) and papers by "
+        f"{papers:+.2f} ({share}%). A paper counts by its subject, not by what it found."
+    )
