@@ -45,7 +45,7 @@ class FastTextFile(Encoder):
             raise UserError(f"There are no fastText vectors at {path}. Give a .bin or .vec file.")
         self._gensim = require("gensim.models", "paper")
         with path.open("rb") as file:
-            revision = file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+            revision = file_digest(file, xxh3_128).hexdigest()
         if isinstance(wanted, EncoderSpec) and revision != wanted.revision:
             raise UserError(f"{path} has changed since the model was trained. Run: ki2te train")
         self.spec = _spec(str(path.absolute()), revision)

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
+from ki2te.evaluation.plan import Split
 from pipelines.errors import UserError
 
 if TYPE_CHECKING:
     from pipelines.store.judgements import Judged
 
-Split = Literal["random", "site", "date"]
+
 Indices = NDArray[np.intp]
 
 FOLDS = 5
@@ -59,16 +60,32 @@ class Rows:
         )
 
 
-def make_folds(rows: Rows, split: Split, seed: int = 0, count: int = FOLDS) -> list[Fold]:
+def make_folds(
+    rows: Rows,
+    split: Split,
+    seed: int = 0,
+    count: int = FOLDS,
+    trainable: NDArray[np.bool_] | None = None,
+) -> list[Fold]:
     """Up to `count` folds, each with both classes to train on, or CannotSplit.
 
     "random" and "site" test every row exactly once. "date" is one fold, whatever the seed.
+    Rows that `trainable` excludes are only tested.
     """
     if split == "date":
-        return _folds(rows, [_by_date(rows)])
-    tests = _at_random(rows, seed, count) if split == "random" else _by_site(rows, seed, count)
-    everything = np.arange(len(rows))
-    return _folds(rows, (Fold(np.delete(everything, test), test) for test in tests if len(test)))
+        drafts = [_by_date(rows)]
+    else:
+        tests = _at_random(rows, seed, count) if split == "random" else _by_site(rows, seed, count)
+        drafts = [Fold(np.delete(np.arange(len(rows)), test), test) for test in tests if len(test)]
+    folds = []
+    for train, test in drafts:
+        # Copies leave the training side. Joining their sites instead would let wire stories
+        # chain most sites into one group.
+        kept = train[~np.isin(rows.stories[train], rows.stories[test])]
+        folds.append(Fold(kept if trainable is None else kept[trainable[kept]], test))
+    if not all(_has_both(rows.is_fake[fold.train]) for fold in folds):
+        raise CannotSplit("A fold would have only one class to learn from.")
+    return folds
 
 
 def strictest_folds(rows: Rows, seed: int = 0, count: int = FOLDS) -> tuple[list[Fold], str | None]:
@@ -87,18 +104,6 @@ def out_of_fold(
     for train, test in folds:
         pooled[test] = predict(train, test)
     return pooled
-
-
-def _folds(rows: Rows, drafts: Iterable[Fold]) -> list[Fold]:
-    # Copies leave the training side. Joining their sites instead would let wire stories chain
-    # most sites into one group.
-    folds = [
-        Fold(train[~np.isin(rows.stories[train], rows.stories[test])], test)
-        for train, test in drafts
-    ]
-    if not all(_has_both(rows.is_fake[fold.train]) for fold in folds):
-        raise CannotSplit("A fold would have only one class to learn from.")
-    return folds
 
 
 def _at_random(rows: Rows, seed: int, count: int) -> list[Indices]:

@@ -1,0 +1,110 @@
+"""What an evaluation runs: which models, on which splits."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Split = Literal["random", "site", "date"]
+EncoderKind = Literal["sbert", "fasttext"]
+Classifier = Literal["lr", "rf"]
+Family = Literal["plain", "paper", "full", "controls", "verify"]
+
+SPLITS: dict[Split, str] = {"random": "random folds", "site": "unseen sites", "date": "later dates"}
+QUICK_DOCUMENTS = 2000
+CURVE = (100, 300, 1000, 3000, 10_000)
+
+ENCODERS: dict[EncoderKind, str] = {"sbert": "SBERT", "fasttext": "fastText"}
+CLASSIFIERS: tuple[Classifier, ...] = ("lr", "rf")
+NAMES = {
+    "full": "Full model",
+    "full_without_papers": "Full without papers",
+    "majority": "Majority class",
+    "tfidf": "TF-IDF + LR",
+    "random_vectors": "Random vectors + LR",
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    method: str  # plain, paper, or one of NAMES
+    encoder: EncoderKind | None = None
+    classifier: Classifier | None = None
+    references: int | None = None
+    strategy: Literal["random", "kmeans"] | None = None
+
+    @property
+    def needs_papers(self) -> bool:
+        return self.method in ("paper", "full", "full_without_papers")
+
+    @property
+    def name(self) -> str:
+        if self.method in NAMES:
+            return NAMES[self.method]
+        features = "KI2TE" if self.method == "paper" else "plain"
+        return f"{ENCODERS[self.encoder or 'sbert']} {features} + {str(self.classifier).upper()}"
+
+
+FULL = Model("full", "sbert")
+FULL_WITHOUT_PAPERS = Model("full_without_papers", "sbert")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An empty choice of data sets, subsets, splits or methods means all of them."""
+
+    grid: Literal["quick", "full"] = "quick"
+    datasets: tuple[str, ...] = ()
+    subsets: tuple[str, ...] = ()  # "none" is the data set as a whole
+    splits: tuple[Split, ...] = ()
+    methods: tuple[Family, ...] = ()
+    seeds: tuple[int, ...] = (0,)
+    references: int = 1000
+    strategy: Literal["random", "kmeans"] = "random"
+    # Test on every distinct body, also those that cleaning set aside. They are never trained on.
+    include_set_aside: bool = False
+    encoder: str = "default"
+    fasttext: str | None = None  # a file of pretrained vectors
+    topic: str = "covid"
+
+    @property
+    def quick(self) -> bool:
+        return self.grid == "quick"
+
+    def wants(self, family: Family) -> bool:
+        return not self.methods or family in self.methods
+
+    def splits_of(self, subset: str | None) -> list[Split]:
+        if self.splits:
+            return [split for split in SPLITS if split in self.splits]
+        return ["random"] if self.quick and subset else list(SPLITS)
+
+    def table(self, split: Split) -> list[Model]:
+        """Table 1, then the full model, then the controls."""
+        # Training fastText on each fold is the slowest part of the grid.
+        fasttext = split == "random" or not self.quick or self.fasttext
+        models = []
+        for encoder in (each for each in ENCODERS if each == "sbert" or fasttext):
+            if self.wants("plain"):
+                models += [Model("plain", encoder, each) for each in CLASSIFIERS]
+            if self.wants("paper"):
+                chosen = self.references, self.strategy
+                models += [Model("paper", encoder, each, *chosen) for each in CLASSIFIERS]
+        if self.wants("full"):
+            models += [FULL, FULL_WITHOUT_PAPERS]
+        if self.wants("controls"):
+            random_vectors = Model("random_vectors", "sbert", "lr", self.references)
+            models += [Model("majority"), Model("tfidf", classifier="lr"), random_vectors]
+        return models
+
+    def curve(self, papers: int) -> list[Model]:
+        """Figure 3: the paper's method with ever more references, up to all `papers`."""
+        if not (self.wants("paper") and papers):
+            return []
+        counts = sorted({min(count, papers) for count in CURVE})
+        lines = [Model("paper", "sbert", "lr", strategy=self.strategy)]
+        if not self.quick:
+            lines = [
+                Model("paper", "sbert", "lr", strategy="random"),
+                Model("paper", "sbert", "lr", strategy="kmeans"),
+                Model("paper", "sbert", "rf", strategy=self.strategy),
+            ]
+        return [replace(line, references=count) for line in lines for count in counts]

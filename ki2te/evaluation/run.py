@@ -1,0 +1,169 @@
+"""Running a plan on a corpus: the function behind `ki2te evaluate`."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from threading import Event, Lock
+
+from threadpoolctl import threadpool_limits
+
+from ki2te.encoders import load_encoder
+from ki2te.encoders.fasttext import FastTextFile
+from ki2te.evaluation import scoring
+from ki2te.evaluation.literature import Literature
+from ki2te.evaluation.plan import SPLITS, Model, Plan, Split
+from ki2te.evaluation.results import DatasetResult, Evaluation
+from ki2te.evaluation.samples import Sample, read_samples
+from ki2te.evaluation.splits import CannotSplit, Fold
+from ki2te.evaluation.trials import Bench, Outcome, Trial
+from pipelines.errors import MissingExtra, UserError, require
+from pipelines.progress import progress
+from pipelines.store import Store, papers
+from pipelines.workers import cpu_count
+
+# Each thread holds one fold's matrices.
+MOST_THREADS = 8
+NO_LABELS = "The corpus has no labelled documents to score. Add some with: ki2te import recovery"
+
+
+def evaluate(store: Store, plan: Plan) -> Evaluation:
+    """Score whatever can be scored. The result's notes say what was left out, and why."""
+    grid = Grid(store, plan)
+    detectors = plan.methods != ("verify",)
+    datasets = [grid.score(sample) for sample in read_samples(store, plan)] if detectors else []
+    evaluation = Evaluation(plan, grid.encoder.spec.name, 0, datasets, [], [])
+    if scored := any(data.results for data in datasets):
+        evaluation.papers = len(grid.literature.pool)
+        evaluation.notes += grid.notes
+    if not (scored or evaluation.verification):
+        reasons = [f"{data.name}: {data.notes[0]}" for data in datasets if data.notes]
+        raise UserError(" ".join(reasons[:3]) or (datasets and grid.notes[-1]) or NO_LABELS)
+    return evaluation
+
+
+class Grid:
+    """The models of a plan that this corpus and this installation can run."""
+
+    def __init__(self, store: Store, plan: Plan) -> None:
+        self.store, self.plan = store, plan
+        self.notes: list[str] = []
+        self.encoder = load_encoder(plan.encoder)
+        self.fasttext = FastTextFile(Path(plan.fasttext).expanduser()) if plan.fasttext else None
+        self.has_gensim = True
+        try:
+            if plan.wants("plain") or plan.wants("paper"):
+                require("gensim", "paper")
+        except MissingExtra as error:
+            self.has_gensim = False
+            self.notes.append(f"fastText was left out. {error}")
+        with store.read() as db:
+            self.has_papers = papers.count(db) > 0
+        if not self.has_papers and (plan.wants("paper") or plan.wants("full")):
+            self.notes.append(
+                "KI2TE and the full model were left out: the corpus has no papers. "
+                "Add some with: ki2te import cord19"
+            )
+
+    @cached_property
+    def literature(self) -> Literature:
+        literature = Literature(self.store, self.encoder, self.plan)
+        models = self._table("random") + self.plan.curve(len(literature.papers))
+        literature.choose(models, self.plan.seeds)
+        return literature
+
+    def score(self, sample: Sample) -> DatasetResult:
+        data = sample.result
+        if not (sample.scorable and (trials := self._trials(sample, data.notes))):
+            return data
+        bench = Bench(self.store, sample, self.literature, self.encoder, self.fasttext, trials)
+        outcomes = _run_all(bench, trials, f"Scoring {data.name}")
+        for split in dict.fromkeys(trial.split for trial in trials):
+            on_split = [trial for trial in trials if trial.split == split]
+            fitted = _fitted(on_split, outcomes, data.notes)
+            results = {m: scoring.pooled_result(m, sample, each) for m, each in fitted.items()}
+            data.results += [results[model] for model in self._table(split) if model in results]
+            data.curve += [results[model] for model in self._curve() if model in results]
+            if explained := {m: fitted[m] for m in on_split[0].explain if m in fitted}:
+                data.explanations = [scoring.explanation_summary(*e) for e in explained.items()]
+                explaining = [trial for trial in on_split if trial.explain]
+                data.examples = scoring.examples(sample, explaining, explained)
+        return data
+
+    def _trials(self, sample: Sample, notes: list[str]) -> list[Trial]:
+        folds: dict[Split, list[tuple[int, Fold]]] = {}
+        for split in self.plan.splits_of(sample.result.subset):
+            try:
+                folds[split] = [(s, f) for s in self.plan.seeds for f in sample.folds(split, s)]
+            except CannotSplit as reason:
+                notes.append(f"Not scored on {SPLITS[split]}. {reason}")
+        strictest = "site" if "site" in folds else next(iter(folds), None)
+        trials = []
+        for split, seeded in folds.items():
+            table = self._table(split)
+            models = list(dict.fromkeys(table + self._curve()))
+            explainable = [
+                m for m in table if m.method in ("paper", "full") and m.encoder == "sbert"
+            ]
+            for seed, fold in seeded:
+                explains = (split, seed, sample.result.subset) == (
+                    strictest,
+                    self.plan.seeds[0],
+                    None,
+                )
+                trials.append(Trial(split, seed, fold, models, explainable if explains else ()))
+        return trials
+
+    def _table(self, split: Split) -> list[Model]:
+        return [
+            model
+            for model in self.plan.table(split)
+            if (self.has_gensim or model.encoder != "fasttext")
+            and (self.has_papers or not model.needs_papers)
+        ]
+
+    def _curve(self) -> list[Model]:
+        return self.plan.curve(len(self.literature.papers))
+
+
+def _run_all(
+    bench: Bench, trials: Sequence[Trial], description: str
+) -> dict[Trial, dict[Model, Outcome | UserError]]:
+    stopped, lock = Event(), Lock()
+
+    def run(trial: Trial, advance: Callable[[float], None]) -> dict[Model, Outcome | UserError]:
+        def after_each_model() -> None:
+            if stopped.is_set():
+                raise CancelledError
+            with lock:
+                advance(1)
+
+        return bench.run(trial, after_each_model)
+
+    # A core for each fold scales better than all cores on one fit, and sums in one order.
+    with (
+        progress(description, sum(len(trial.models) for trial in trials)) as advance,
+        threadpool_limits(1),
+        ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as threads,
+    ):
+        try:
+            outcomes = threads.map(lambda trial: run(trial, advance), trials)
+            return dict(zip(trials, outcomes, strict=True))
+        finally:
+            stopped.set()
+
+
+def _fitted(
+    trials: Sequence[Trial],
+    outcomes: dict[Trial, dict[Model, Outcome | UserError]],
+    notes: list[str],
+) -> dict[Model, dict[Trial, Outcome]]:
+    """The models that could be fitted on every one of a split's folds."""
+    fitted = {}
+    for model in trials[0].models:
+        each = {trial: outcomes[trial][model] for trial in trials}
+        if errors := [outcome for outcome in each.values() if isinstance(outcome, UserError)]:
+            notes.append(f"{model.name} was left out on {SPLITS[trials[0].split]}. {errors[0]}")
+        else:
+            fitted[model] = {trial: o for trial, o in each.items() if isinstance(o, Outcome)}
+    return fitted

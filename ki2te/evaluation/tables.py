@@ -1,0 +1,200 @@
+"""An evaluation as tables of plain text, for the terminal, the report and the web app alike."""
+
+from dataclasses import dataclass
+
+from ki2te.evaluation.plan import SPLITS, Split
+from ki2te.evaluation.results import DatasetResult, Estimate, Evaluation, Example, Result
+
+METRICS = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "f1_fake": "F1 fake",
+    "f1_real": "F1 real",
+    "auc": "AUC",
+    "ece": "ECE",
+}
+BASES = {
+    "site_list": "site lists",
+    "fact_check": "fact-checks",
+    "dataset": "the data set",
+    "person": "people's corrections",
+}
+MISSING = "–"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells hold users' and crawled text, so whatever shows them must escape them."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+PUBLISHED = Table(
+    "The paper's published accuracy, on other data",
+    ["Model", "News", "Claims", "MM-COVID", "Filtered", "Vaccine", "Transmission"],
+    [
+        ["SBERT plain + LR", "0.791", "0.904", "0.943", "0.847", "0.886", "0.833"],
+        ["SBERT KI2TE + LR", "0.742", "0.913", "0.918", "0.843", "0.869", "0.797"],
+    ],
+    "From Shiao and Papalexakis (2021), whose corpus was never published. These figures were not "
+    "measured here and can't be compared with those that were.",
+)
+
+
+def describe_plan(evaluation: Evaluation) -> str:
+    plan = evaluation.plan
+    seeds = f"seed{'s' if len(plan.seeds) > 1 else ''} {', '.join(map(str, plan.seeds))}"
+    chosen = "by k-means++" if plan.strategy == "kmeans" else "at random"
+    parts = [f"{plan.grid.capitalize()} grid, {seeds}.", f"SBERT is {evaluation.encoder}."]
+    if evaluation.papers:
+        count = min(plan.references, evaluation.papers)
+        parts.append(f"KI2TE has {count:,} references, chosen {chosen} from {evaluation.papers:,}.")
+    if any(r.model.encoder == "fasttext" for data in evaluation.datasets for r in data.results):
+        parts.append(f"fastText is {plan.fasttext or 'trained on the training rows of each fold'}.")
+    if plan.include_set_aside:
+        parts.append("Documents that cleaning set aside are tested too, but not trained on.")
+    parts.append("A score is of all folds' held-out predictions; ± is its sd between folds.")
+    return " ".join(parts)
+
+
+def describe_dataset(data: DatasetResult) -> str:
+    sites = f", from {data.sites:,} site{'s' if data.sites > 1 else ''}" if data.sites else ""
+    bases = " and ".join(BASES[basis] for basis in data.bases)
+    labels = f" Labels come from {bases}." if bases else ""
+    if "site_list" in data.bases:
+        labels += " A site's label teaches how its texts read, not whether they are true."
+    return f"{data.real:,} real and {data.fake:,} fake{sites}.{labels}"
+
+
+def table_one(evaluation: Evaluation) -> list[Table]:
+    """The paper's layout: a column for each data set and subset, on random folds."""
+    columns = {
+        data.name: {result.name: result for result in results}
+        for data in evaluation.datasets
+        if (results := _on(data.results, "random"))
+    }
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    return [
+        Table(
+            f"Table 1: {METRICS[metric]} on random folds",
+            ["Model", *columns],
+            [
+                [name, *(_cell(column.get(name), metric) for column in columns.values())]
+                for name in names
+            ],
+        )
+        for metric in ("accuracy", "macro_f1")
+        if columns
+    ]
+
+
+def score_tables(data: DatasetResult, *, narrow: bool = False) -> list[Table]:
+    """A table for each split. A narrow one gives the sd of its first two scores only."""
+    return [
+        Table(
+            f"{SPLITS[split].capitalize()}: {results[0].tested:,} tested",
+            ["Model", *METRICS.values()],
+            [
+                [result.name]
+                + [_cell(result, m, sd=place < 2 or not narrow) for place, m in enumerate(METRICS)]
+                for result in results
+            ],
+        )
+        for split in SPLITS
+        if (results := _on(data.results, split))
+    ]
+
+
+def curve_lines(data: DatasetResult) -> dict[tuple[Split, str], list[Result]]:
+    """Figure 3's points, by split and by the name of their line."""
+    lines: dict[tuple[Split, str], list[Result]] = {}
+    for point in data.curve:
+        strategy = "k-means++" if point.model.strategy == "kmeans" else "sampled"
+        name = f"{str(point.model.classifier).upper()}, {strategy}"
+        lines.setdefault((point.split, name), []).append(point)
+    return lines
+
+
+def curve_table(data: DatasetResult) -> Table | None:
+    if not data.curve:
+        return None
+    counts = sorted({point.model.references or 0 for point in data.curve})
+    rows = []
+    for (split, name), points in curve_lines(data).items():
+        at = {point.model.references: point for point in points}
+        cells = (_cell(at.get(count), "macro_f1", sd=False) for count in counts)
+        rows.append([f"{name}, {SPLITS[split]}", *cells])
+    title = "Figure 3: macro-F1 of SBERT KI2TE against the number of references"
+    return Table(title, ["References", *(f"{count:,}" for count in counts)], rows)
+
+
+def explanation_table(data: DatasetResult) -> Table | None:
+    if not (each := data.explanations):
+        return None
+    rows = {
+        "Texts explained by a paper": [_percent(e.with_papers / e.texts) for e in each],
+        "Different top papers": [f"{e.distinct_leaders:,}" for e in each],
+        "Led by the commonest one": [_percent(e.commonest_leader_share) for e in each],
+        "Top paper's rank by nearness": [_number(e.median_leader_rank, ",.0f") for e in each],
+        "Share of a score from papers": [_percent(e.paper_share) for e in each],
+        "Share of a score from phrases": [_percent(e.phrase_share) for e in each],
+    }
+    return Table(
+        f"Explanations on {SPLITS[each[0].split]}",
+        ["Measure", *(summary.name for summary in each)],
+        [[measure, *cells] for measure, cells in rows.items()],
+        "Ranks and shares are medians. Rank 1 is the paper nearest to the text.",
+    )
+
+
+def example_table(example: Example, most_papers: int | None = None) -> Table:
+    """One article of Figure 2."""
+    rows = []
+    for name, papers in example.papers.items():
+        shown = [
+            [paper.title, f"{paper.contribution:+.3f}", f"{paper.similarity:.2f}"]
+            for paper in papers[:most_papers]
+        ] or [["No paper contributes.", "", ""]]
+        for place, cells in enumerate(shown):
+            rows.append([*(["", ""] if place else [name, f"{example.p_fake[name]:.2f}"]), *cells])
+    source = ", ".join(part for part in (example.site, f"labelled {example.label}") if part)
+    columns = ["Model", "P(fake)", "Paper", "Contribution", "Similarity"]
+    return Table(f"{example.title} ({source})", columns, rows)
+
+
+def verification_table(evaluation: Evaluation) -> Table | None:
+    rows = [
+        [
+            each.data,
+            each.measure,
+            _number(each.value),
+            MISSING if each.low is None else f"{each.low:.2f}–{each.high:.2f}",
+            f"{each.count:,}",
+        ]
+        for each in evaluation.verification
+    ]
+    columns = ["Data", "Measure", "Value", "95% interval", "Of"]
+    return Table("Checking claims against papers", columns, rows) if rows else None
+
+
+def _on(results: list[Result], split: Split) -> list[Result]:
+    return [result for result in results if result.split == split]
+
+
+def _cell(result: Result | None, metric: str, *, sd: bool = True) -> str:
+    estimate: Estimate | None = result.scores.get(metric) if result else None
+    if estimate is None:
+        return MISSING
+    spread = f" ± {estimate.sd:.3f}" if sd and estimate.sd is not None else ""
+    return f"{estimate.mean:.3f}{spread}"
+
+
+def _number(value: float | None, form: str = ".3f") -> str:
+    return MISSING if value is None else format(value, form)
+
+
+def _percent(share: float | None) -> str:
+    return _number(share, ".0%")
