@@ -85,7 +85,8 @@ _DOUBT = re.compile(
     r"\?|n't\b|\b(?:no|not|never|none|nor|neither|cannot|without|half|part|parts|partly|partial\w*"
     r"|mix\w*|context|attribut\w+|reservations?|outdated|out of date|old|exaggerat\w+|missing"
     r"|mis(?:lead|represent|interpret|us)\w*|un(?:prov|verif|support|substantiat|found|clear)\w*"
-    r"|dispute\w*|satire|joke|kidding|cherry|sort of|kind of|false\w+"
+    r"|dispute\w*|satire|joke|kidding|cherry|distort\w+|flaw\w*|unlikely|barely|hardly"
+    r"|sort of|kind of|false\w+"
     rf"|{_any_of(phrases.FALSE)})\b"
 )
 _GIVES_REASONS = re.compile(
@@ -93,7 +94,7 @@ _GIVES_REASONS = re.compile(
 )
 # As in "False. The second claim is true", or "False, partly".
 _CONCEDES = re.compile(
-    r"\b(?:is|are|was|partly|partially|half|mostly|but|and|or) (?:true|correct|accurate)\b"
+    r"\b(?:is|it's|are|was|partly|partially|half|mostly|but|and|or) (?:true|correct|accurate)\b"
     r"|^\W*(?:true|correct|accurate|partly|partially|in part|half|maybe|or not|not)\W*$"
     r"|^\W*\?|\bmixture\b"
 )
@@ -101,6 +102,7 @@ _CONCEDES = re.compile(
 _CONCLUDES_FALSE = re.compile(r"[a-z] (?:is|are) (?:FALSE|FAKE|MISLEADING)(?:\.|$)")
 _MUDDIES = re.compile(r"\b(?:true|correct|accurate|not|no|if|whether|half|part\w*|mix\w*)\b|n't|\?")
 LONGEST_VERDICT = 100
+SHORTEST_REASON = 4  # words
 
 
 @lru_cache(maxsize=10_000)
@@ -129,7 +131,8 @@ def _split(key: str) -> tuple[str, str]:
 def _stays_true(verdict: str, rest: str) -> bool:
     if not rest:
         return True
-    if not _GIVES_REASONS.match(rest) or _DOUBT.search(rest):
+    # A few words after the verdict qualify it, as in "True. Almost."
+    if len(rest.split()) < SHORTEST_REASON or not _GIVES_REASONS.match(rest) or _DOUBT.search(rest):
         return False
     # "Mostly true" has already allowed for a small flaw.
     return _is_graded(verdict) or not _CAVEAT.search(rest.replace("margin of error", ""))

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
 
 from crawlers.factcheck import claims
 from crawlers.factcheck.feed import feed_items

@@ -19,17 +19,20 @@ CHUNK = 1 << 16
 
 def feed_items(settings: Settings) -> Iterator[Any]:
     """Each ClaimReview once, though the connection may drop. None for an entry without one."""
-    given = 0
+    given, backend = 0, ijson
     for _ in range(TRIES):
         # The parser can't pick up in mid-document, so each try starts over and skips ahead.
         try:
-            for place, element in enumerate(_elements(settings)):
+            for place, element in enumerate(_elements(settings, backend)):
                 if place == given:
                     given += 1
                     yield from list_at(element, "item") or [None]
         except requests.RequestException as error:
             problem = f"could not be read to its end ({type(error).__name__})"
-        except (ijson.JSONError, UnicodeError):
+        except UnicodeError:
+            # Half an emoji in one entry stops the C parser, though not the slower one.
+            problem, backend = "is not valid text", ijson.get_backend("python")
+        except ijson.JSONError:
             problem = "is cut short or not JSON"
         else:
             if given:
@@ -39,7 +42,7 @@ def feed_items(settings: Settings) -> Iterator[Any]:
     raise _failure(settings, problem)
 
 
-def _elements(settings: Settings) -> Iterator[Any]:
+def _elements(settings: Settings, backend: Any) -> Iterator[Any]:
     with session(settings) as client:
         try:
             reply = client.get(settings.factcheck_feed_url, timeout=TIMEOUT, stream=True)
@@ -51,7 +54,7 @@ def _elements(settings: Settings) -> Iterator[Any]:
             if reply.status_code != 200:
                 raise _failure(settings, f"answered {reply.status_code}")
             parsed = ijson.sendable_list()
-            parser = ijson.items_coro(parsed, "dataFeedElement.item")
+            parser = backend.items_coro(parsed, "dataFeedElement.item")
             for chunk in reply.iter_content(CHUNK):
                 advance(len(chunk))
                 parser.send(chunk)

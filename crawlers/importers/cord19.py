@@ -95,9 +95,10 @@ def _split(text: str | None) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _published(text: str | None) -> date | None:
     day = parse_date(text)
-    if day and (day <= now().date() or (day.month, day.day) != (12, 31)):
+    is_placeholder = day and day > now().date() and (day.month, day.day) == (12, 31)
+    if day and day == parse_date(text, day_first=True) and not is_placeholder:
         return day
-    # "2020 Spring", "2006 Jul-Aug", or a future 31 December that stands for a day not yet known.
+    # Only the year is sure in "2020 Spring", "05/03/2020" or a future 31 December.
     year = re.search(r"\b(?:1[89]|20)\d\d\b", text or "")
     return date(int(year[0]), 1, 1) if year else None
 

@@ -3,7 +3,8 @@
 A row is never deleted and keeps its `number`; all else changes by UPDATE, so triggers see it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from itertools import chain, islice
 from typing import Any
@@ -17,6 +18,7 @@ from sqlalchemy import (
     Index,
     Integer,
     Row,
+    Select,
     Table,
     Text,
     bindparam,
@@ -31,7 +33,7 @@ from pipelines import retractions
 from pipelines.paper_merging import Mark, clean_doi, clean_pmid, identifiers, merge_all
 from pipelines.records import Paper
 from pipelines.retractions import NOTICE, RETRACTED
-from pipelines.store.database import IN_LIMIT, metadata
+from pipelines.store.database import metadata
 from pipelines.topics import Topic
 
 NO_TITLE = "no_title"
@@ -73,6 +75,12 @@ retraction_marks = Table(
 
 FACTS = [field.name for field in fields(Paper)]
 USABLE = papers.c.set_aside.is_(None)
+# Handed straight to the driver, since binding a million rows through SQLAlchemy is slow.
+UPSERT = (
+    f"INSERT INTO papers ({', '.join(papers.c.keys())}) VALUES (:{', :'.join(papers.c.keys())}) "
+    "ON CONFLICT (number) DO UPDATE SET "
+    + ", ".join(f"{column.name} = excluded.{column.name}" for column in papers.c[1:])
+)
 
 
 def add(db: Connection, batch: Iterable[Paper]) -> int:
@@ -97,11 +105,9 @@ def add(db: Connection, batch: Iterable[Paper]) -> int:
     _save_marks(db, [paper for paper in arrivals if retractions.status(paper)])
     _apply_marks(db, list(changed.values()), values)
 
-    if new := [row for row in values if row["number"] not in stored]:
-        db.execute(papers.insert(), new)
-    if updated := [row | {"old": row["number"]} for row in values if row["number"] in stored]:
-        db.execute(papers.update().where(papers.c.number == bindparam("old")), updated)
-    return len(new)
+    if values:
+        db.exec_driver_sql(UPSERT, values)
+    return len(merged) - len(stored)
 
 
 def retract(db: Connection, gone: Iterable[Paper]) -> None:
@@ -172,12 +178,14 @@ def _tidy(paper: Paper) -> Paper:
 
 
 def _paper(row: Row[Any]) -> Paper:
-    return Paper(**{name: getattr(row, name) for name in FACTS})
+    columns = row._mapping
+    return Paper(**{name: columns[name] for name in FACTS})
 
 
 def _values(number: int, paper: Paper, set_aside: str | None) -> dict[str, Any]:
     return {name: getattr(paper, name) for name in FACTS} | {
         "number": number,
+        "published": paper.published and paper.published.isoformat(),
         "shuffle": xxh32_intdigest(paper.id.encode()) + (0 if paper.abstract else 2**32),
         "title_key": retractions.title_key(paper.title),
         "set_aside": set_aside or retractions.status(paper) or (None if paper.title else NO_TITLE),
@@ -238,10 +246,11 @@ def _rows_with(db: Connection, marks: Iterable[Mark]) -> list[Row[Any]]:
     return list(found.values())
 
 
-def _by_field(marks: Iterable[Mark]) -> Iterator[tuple[str, Sequence[str]]]:
+def _by_field(marks: Iterable[Mark]) -> Iterator[tuple[str, Select[Any]]]:
+    """Each field's values for IN, as one JSON parameter: quicker than thousands, and unlimited."""
     values: dict[str, list[str]] = {}
     for name, value in marks:
         values.setdefault(name, []).append(value)
     for name, wanted in values.items():
-        for start in range(0, len(wanted), IN_LIMIT):
-            yield name, wanted[start : start + IN_LIMIT]
+        listed = func.json_each(json.dumps(wanted)).table_valued("value")
+        yield name, select(listed.c.value)

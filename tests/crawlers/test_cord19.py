@@ -74,6 +74,8 @@ def test_dates():
         "2019 Winter": date(2019, 1, 1),
         "2006 Jul-Aug": date(2006, 1, 1),
         "2099-12-31": date(2099, 1, 1),
+        "05/03/2020": date(2020, 1, 1),
+        "2020-03-05": date(2020, 3, 5),
         "": None,
     }
     table = write_table("metadata.csv", *({"title": "T", "publish_time": text} for text in days))

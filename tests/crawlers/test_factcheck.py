@@ -275,6 +275,11 @@ def test_a_dropped_feed_is_read_again_and_counted_once(cli, feed):
     assert cli("factcheck", "--json").json == {"stored": 900}
 
 
+def test_half_an_emoji_does_not_end_the_feed(cli, feed):
+    feed.routes[FEED_PATH] = Reply(long_feed(5).replace("claim 2", r"claim \ude00"))
+    assert cli("factcheck", "--json").json == {"stored": 5}
+
+
 def test_a_feed_that_stays_cut_fails_and_keeps_what_came(cli, store, feed):
     feed.routes[FEED_PATH] = Reply(long_feed(5)[:-20])
     assert "cut short" in cli("factcheck", code=1).err

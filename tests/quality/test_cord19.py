@@ -30,5 +30,5 @@ def test_every_layout(real_data, store, layout, rows, with_abstract):
 def test_only_the_retracted_are_set_aside(real_data, store):
     counts, _, set_aside = load(store, real_data / "cord19/metadata.csv.gz")
     assert counts == {"papers_stored": 17_601}
-    # Two by title, two by abstract, and the paper that the notice names.
+    # Two by title, two by abstract, and an unmarked copy of one of them.
     assert set_aside == {"retracted": 5, "retraction_notice": 1}
