@@ -6,8 +6,18 @@ from crawlers.sitelists.stored import (
     add_sites,
     list_sites,
     remove_sites,
+    report_conflicts,
     set_site,
     sites_for,
 )
 
-__all__ = ["Added", "Choice", "add_sites", "list_sites", "remove_sites", "set_site", "sites_for"]
+__all__ = [
+    "Added",
+    "Choice",
+    "add_sites",
+    "list_sites",
+    "remove_sites",
+    "report_conflicts",
+    "set_site",
+    "sites_for",
+]

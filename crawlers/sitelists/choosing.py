@@ -31,7 +31,7 @@ def read_entries(found: SiteList) -> tuple[list[SiteEntry], Counter[str]]:
     """Every site in a list, with the label that its own category means, and what isn't a site."""
     entries, left_out = [], Counter[str]()
     rows = [row for row in found.rows if isinstance(row, Listed)]
-    is_labelled = any(row.category for row in rows)
+    is_labelled = any(row.category and parse_address(row.address) for row in rows)
     for skipped in found.rows:
         if isinstance(skipped, Skipped):
             left_out[skipped.reason] += skipped.count
@@ -39,9 +39,8 @@ def read_entries(found: SiteList) -> tuple[list[SiteEntry], Counter[str]]:
         if (address := parse_address(row.address)) is None:
             left_out["not_a_site"] += 1
             continue
-        category = None
-        if is_labelled and row.category is not None:
-            category = category_of(row.category or "unknown")
+        # A blank among labels is a site that nobody judged, not one that takes the command's.
+        category = category_of(row.category or "unknown") if is_labelled else None
         entries.append(
             SiteEntry(
                 site=address.site,

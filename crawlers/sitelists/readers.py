@@ -8,8 +8,10 @@ from pathlib import Path
 
 from crawlers.sitelists.addresses import parse_address
 from crawlers.sitelists.vocabulary import CATEGORIES, COUNTRIES, category_of, country_of
-from crawlers.tables import read_table
+from crawlers.tables import WORKBOOKS, read_table
+from crawlers.tables.row import HEADER_ROWS, column_name
 from pipelines.errors import UserError
+from pipelines.extract import decode
 from pipelines.records import Skipped
 
 LARGEST_LIST = 100 * 2**20
@@ -17,9 +19,11 @@ SITE_COLUMNS = (
     *("domain", "domains", "domain_name", "host", "hostname", "url", "site_url", "website"),
     *("site", "sites", "source", "address"),
 )
-CATEGORY_COLUMNS = ("label", "type", "category", "mbfc_credibility_rating", "credibility")
-BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".gz")
-LINES_ABOVE_HEADER = 30
+CATEGORY_COLUMNS = (
+    *("label", "labels", "type", "category", "class", "verdict", "rating"),
+    *("mbfc_credibility_rating", "credibility", "reliability"),
+)
+BINARY_TABLES = (*WORKBOOKS, ".parquet", ".gz")
 CELLS = re.compile(r"[,;\t|]")
 BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
@@ -39,8 +43,6 @@ def read_list(path: Path) -> list[Listed | Skipped]:
         raise UserError(f"{path} is over {LARGEST_LIST >> 20} MB. Split the list.")
     if path.suffix.lower() in BINARY_TABLES:
         return list(_table(path))
-    from pipelines.extract import decode
-
     text = decode(path.read_bytes()).strip()
     if text.startswith("<"):
         return list(_saved_page(text))
@@ -50,9 +52,9 @@ def read_list(path: Path) -> list[Listed | Skipped]:
 
 
 def _has_header(text: str) -> bool:
-    """Whether a row of several cells names a known column before any row names a site."""
-    for line in text.splitlines()[:LINES_ABOVE_HEADER]:
-        cells = [cell.strip("\"' ").lower().replace(" ", "_") for cell in CELLS.split(line)]
+    """Whether an early row of several cells names a known column, and no site."""
+    for line in text.splitlines()[:HEADER_ROWS]:
+        cells = [column_name(cell) for cell in CELLS.split(line)]
         if len(cells) > 1 and {*cells} & {*SITE_COLUMNS, *CATEGORY_COLUMNS}:
             return not any(map(parse_address, cells))
     return False
@@ -67,9 +69,8 @@ def _table(path: Path) -> Iterator[Listed | Skipped]:
         columns = [name for name in SITE_COLUMNS if name in row.values] or list(row.values)[:1]
         cells = [cell for name in columns if (cell := row.text(name))] or [""]
         address = next(filter(parse_address, cells), cells[0])
-        # A blank among labels is a site that nobody judged, not one that takes the command's.
-        blank = "" if row.values.keys() & CATEGORY_COLUMNS else None
-        yield Listed(address, row.text(*CATEGORY_COLUMNS) or blank, row.text("country"))
+        labels = [name for name in CATEGORY_COLUMNS if name in row.values][:1]
+        yield Listed(address, row.text(*labels), row.text("country"))
 
 
 def _lines(text: str) -> Iterator[Listed]:
@@ -85,12 +86,16 @@ def _lines(text: str) -> Iterator[Listed]:
             continue
         address = next(filter(parse_address, cells), cells[0])
         remarks = [cell for cell in (*cells, " ".join(words[1:])) if cell != address]
-        known = (remark for remark in remarks if category_of(remark) in CATEGORIES)
+        known = (
+            remark
+            for remark in remarks
+            if remark in ("0", "1") or category_of(remark) in CATEGORIES
+        )
         yield Listed(address, next(known, None))
 
 
 def _json(text: str, path: Path) -> Iterator[Listed | Skipped]:
-    """B.S. Detector's {domain: {"type": ...}}, {domain: label}, a list of domains, or a table."""
+    """B.S. Detector's {site: {"type": ...}}, {site: label}, {label: [sites]}, [sites] or a table."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -107,6 +112,11 @@ def _json(text: str, path: Path) -> Iterator[Listed | Skipped]:
             named = {name.lower(): str(value or "") for name, value in written.items()}
             category = next((named[name] for name in CATEGORY_COLUMNS if name in named), None)
             yield Listed(address, category, named.get("country"))
+    elif all(
+        isinstance(value, list) and category_of(name) in CATEGORIES
+        for name, value in document.items()
+    ):
+        yield from (Listed(str(site), label) for label in document for site in document[label])
     else:
         yield from _table(path)
 

@@ -1,0 +1,48 @@
+"""What a crawl is asked to do."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from xxhash import xxh32_intdigest
+
+from pipelines.errors import UserError
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlOptions:
+    sites: str | None = None  # a list, as `ki2te sites add` takes it; None for the stored sites
+    # Publication dates. Both ends are included.
+    since: date | None = None
+    until: date | None = None
+    # Pages to fetch from each site, and seconds between requests to it. None: as in the settings.
+    limit: int | None = None
+    delay: float | None = None
+    sitemaps: tuple[str, ...] = ()  # of an index's sitemaps, read those whose URL holds one
+    archive: Path | None = None
+    shard: str | None = None  # "I/N"
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise UserError(f"--limit is {self.limit}. Give a number of pages, 1 or more.")
+        if self.delay is not None and not 0 <= self.delay < math.inf:
+            raise UserError(f"--delay is {self.delay}. Give a number of seconds, 0 or more.")
+        self.has_site("")
+
+    def has_site(self, site: str) -> bool:
+        """Whether `site` is in this shard. 0/N is N/N, so counting may start at 0 or at 1."""
+        if self.shard is None:
+            return True
+        written = re.fullmatch(r"\s*(\d{1,9})\s*/\s*([1-9]\d{0,8})\s*", self.shard)
+        if not written or int(written[1]) > int(written[2]):
+            raise UserError(f"--shard is '{self.shard}'. Write I/N, such as 2/8, with I up to N.")
+        number, shards = int(written[1]), int(written[2])
+        return xxh32_intdigest(site.encode()) % shards == number % shards
+
+    def excludes(self, earliest: date | None, latest: date | None) -> bool:
+        """Whether something published between these days must be outside the dates asked for."""
+        too_old = self.since and latest and latest < self.since
+        too_new = self.until and earliest and earliest > self.until
+        return bool(too_old or too_new)

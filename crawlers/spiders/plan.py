@@ -1,0 +1,168 @@
+"""Choosing which of a site's pages to fetch, in memory that the limit bounds."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from crawlers.spiders.fetcher import DISALLOWED
+from crawlers.spiders.hints import NOT_A_PAGE, last_change, published_in
+from crawlers.spiders.options import CrawlOptions
+from crawlers.spiders.report import SiteReport
+from crawlers.spiders.scope import Scope
+from crawlers.spiders.sitemaps import Entry
+from pipelines.store import Store, visits
+from pipelines.store.visits import Visit
+from pipelines.topics import Topic
+from pipelines.urls import normalise_url
+
+STORED = "stored"
+OUTSIDE_DATES = "outside_dates"
+UNDATED = "undated"
+OVER_LIMIT = "over_limit"
+# The site's trouble, not the page's: every later run tries again.
+UNTIL_IT_WORKS = {
+    *("server_error", "rate_limited", "timeout", "connection_failed", "blocked", "unknown_host"),
+    *("bad_certificate", "private_address", "robots_unavailable", "asked_to_wait", DISALLOWED),
+}
+# Sites sometimes send only scripts, or an error with status 200.
+A_FEW_TIMES = {"no_text", "error_page", "consent", "damaged", "extraction_failed"}
+FEW = 3
+
+
+class Candidate(NamedTuple):
+    """A page that is due. The greater of two is fetched first."""
+
+    hopeful: bool  # it hasn't failed run after run
+    unread: bool  # new pages matter more than changes, which some sites claim for every page
+    on_topic: bool
+    within_dates: bool
+    day: date
+    changed: str
+    url: str
+    published: date | None
+    before: Visit | None
+
+
+class Plan:
+    def __init__(
+        self,
+        store: Store,
+        scope: Scope,
+        topic: Topic,
+        options: CrawlOptions,
+        limit: int,
+        report: SiteReport,
+        disallowed: Callable[[str], bool],
+    ) -> None:
+        self._store, self._scope, self._topic, self._options = store, scope, topic, options
+        self._limit, self._skipped, self._disallowed = limit, report.passed_over, disallowed
+        self._best: dict[str, Candidate] = {}
+        self._worst_kept: tuple[object, ...] | None = None
+
+    def offer(self, entries: Iterable[Entry]) -> int:
+        """Consider pages that a sitemap lists, and return how many are on the site at all."""
+        wanted, on_site = [], 0
+        for entry in entries:
+            reason = self._scope.refusal(entry.url)
+            on_site += reason != "off_site"
+            if reason := reason or self._reason_to_skip(entry):
+                self._skipped[reason] += 1
+            else:
+                wanted.append((normalise_url(entry.url), entry))
+        site = self._scope.site
+        with self._store.read() as db:
+            keys = [key for key, _ in wanted] if visits.any_at(db, site) else []
+            earlier = {visit.key: visit for visit in visits.find(db, site, keys)}
+        for key, entry in wanted:
+            before = earlier.get(key)
+            if (
+                before
+                and not self._is_due(before)
+                and last_change(entry.changed)[0] <= before.changed
+            ):
+                self._skipped["unchanged"] += 1
+            else:
+                self._consider(key, entry, before)
+        return on_site
+
+    def choose(self) -> list[tuple[str, Candidate]]:
+        """Each page's key with the page, best last. A rerun after a kill gets what was left."""
+        spent = 0
+        with self._store.read() as db:
+            for visit in visits.at_site(db, self._scope.site):
+                if not self._is_due(visit):
+                    spent += visit.unfinished
+                elif visit.key not in self._best and not self._scope.refusal(visit.url):
+                    # News sitemaps forget a page after two days; a retry must not depend on them.
+                    entry = Entry(visit.url, changed=visit.changed, published=visit.published)
+                    if not self._reason_to_skip(entry):
+                        self._consider(visit.key, entry, visit, is_listed=False)
+        return self._trim(max(0, self._limit - spent))
+
+    def _reason_to_skip(self, entry: Entry) -> str | None:
+        if NOT_A_PAGE.search(entry.url[-5:]):
+            return "not_html"
+        if self._options.since or self._options.until:
+            first, last = published_in(entry.url)
+            if entry.published:
+                first = last = entry.published
+            # A page is published before it is last changed, so lastmod can only rule out the old.
+            if self._options.excludes(first, last or last_change(entry.changed)[1]):
+                return OUTSIDE_DATES
+        return None
+
+    def _is_due(self, visit: Visit) -> bool:
+        """Whether a page that hasn't changed should be fetched again all the same."""
+        if visit.outcome == "no_keyword":
+            return visit.topic != self._topic.key
+        if visit.outcome == OUTSIDE_DATES:
+            return not self._options.excludes(visit.published, visit.published)
+        if visit.outcome == UNDATED:
+            return not (self._options.since or self._options.until)
+        if visit.outcome in A_FEW_TIMES:
+            return visit.attempts < FEW and not visit.unfinished
+        return visit.outcome in UNTIL_IT_WORKS
+
+    def _consider(
+        self, key: str, entry: Entry, before: Visit | None, is_listed: bool = True
+    ) -> None:
+        changed, changed_on = last_change(entry.changed)
+        published = entry.published or published_in(entry.url)[0]
+        day = published or changed_on
+        words = f"{unquote(entry.url.split('/', 3)[-1])} {entry.title}"
+        candidate = Candidate(
+            before is None or before.attempts < FEW or before.outcome not in UNTIL_IT_WORKS,
+            before is None or self._is_due(before),
+            self._topic.matches(words),
+            not self._options.excludes(day, day),
+            day or date.min,
+            changed,
+            entry.url,
+            published,
+            before,
+        )
+        if rival := self._best.get(key):
+            self._skipped["listed_twice"] += 1
+            better = max(candidate, rival, key=_rank)
+            self._best[key] = better._replace(changed=max(changed, rival.changed))
+        elif self._worst_kept and _rank(candidate) < self._worst_kept:
+            self._skipped[OVER_LIMIT] += is_listed
+        elif self._disallowed(entry.url):
+            self._skipped[DISALLOWED] += is_listed
+        else:
+            self._best[key] = candidate
+            if len(self._best) > 1.25 * self._limit:
+                self._worst_kept = _rank(self._trim(self._limit)[0][1])
+
+    def _trim(self, size: int) -> list[tuple[str, Candidate]]:
+        ranked = sorted(self._best.items(), key=lambda item: _rank(item[1]))
+        excess = max(0, len(ranked) - size)
+        self._skipped[OVER_LIMIT] += excess
+        for key, _ in ranked[:excess]:
+            del self._best[key]
+        return ranked[excess:]
+
+
+def _rank(candidate: Candidate) -> tuple[object, ...]:
+    return candidate[:7]

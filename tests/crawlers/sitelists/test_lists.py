@@ -1,0 +1,222 @@
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawlers.sitelists import sites_for, sources
+from crawlers.sitelists.addresses import parse_address
+from ki2te.demo.server import LoopbackServer, Reply
+from pipelines.settings import load_settings
+from pipelines.sites import SiteEntry, SiteIndex
+
+BOTH = {"herald.example": "real", "wakeup.example": "fake"}
+LABELLED = {
+    "a.csv": "domain,label\nherald.example,real\nwakeup.example,fake\n",
+    "saved.csv": '\ufeffMy sites;;\r\n;;\r\nLabel;Site;URL\r\n"REAL";The Herald;https://WWW.Herald.example/'
+    "\r\n\r\n Fake ;Wake Up;wakeup.example.",
+    "tabs.txt": "Website\tType\nherald.example\treliable\nwakeup.example\tconspiracy\njoke.example\tsatire",
+    "no-header.csv": "herald.example,real\nwakeup.example,fake\nslant.example,bias",
+    "spaces.txt": "herald.example real\nwakeup.example fake news",
+    "blank-label.csv": "domain,label\nherald.example,real\nwakeup.example,fake\nnew.example,",
+    "unnamed.csv": ",type,2nd type,\nherald.example,reliable,,\nwakeup.example,junksci,bias,",
+    "ratings.csv": "source,mbfc_credibility_rating\nherald.example,high credibility\n"
+    "wakeup.example,low credibility\nso-so.example,medium credibility",
+    "detector.json": json.dumps(
+        {
+            "Herald.example/": {"language": "en", "type": "real"},
+            "wakeup.example -redirect http://b.example/": {"type": "conpiracy "},
+            "joke.example": {"type": "satire"},
+            "odd.example": {"type": "incredible"},
+            "nodot": {"type": "fake"},
+        }
+    ),
+    "map.json": json.dumps(BOTH),
+    "by-label.json": json.dumps({"real": ["herald.example"], "fake": ["wakeup.example"]}),
+    "rows.json": json.dumps([{"domain": site, "label": label} for site, label in BOTH.items()]),
+    "rows.jsonl": "\n".join(json.dumps({"domain": site, "label": BOTH[site]}) for site in BOTH),
+}
+TRACKER = """<!DOCTYPE html><html><head><title>Tracking Center - NewsGuard</title></head><body>
+<nav><ul><li><a href="https://social.example">social.example</a></li></ul></nav>
+<p>For reliable information, not misinformation, see <a href="https://who.example">who.example</a>.</p>
+<h3>United States</h3><ul>
+<li><a href="https://api.newsguardtech.com/label/1"><span>Wake</span>Up.example</a></li>
+<li><a href="https://api.newsguardtech.com/label/2">Cures.example</a> (updated in May)</li></ul>
+<h4>The Cures Network</h4><p><a href="#">Herbs.example</a><br><a href="#">Roots.example</a></p>
+<p><strong>France:</strong></p><ul><li><a href="#">Reveil.example</a></li></ul>
+<footer><p>NewsGuardTech.com</p></footer></body></html>"""
+
+
+@pytest.fixture
+def add(cli):
+    def run(name, text, *options, code=0):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(text.encode())
+        return cli("sites", "add", name, "--json", *options, code=code)
+
+    return run
+
+
+@pytest.fixture
+def labels(cli):
+    return lambda: {row["site"]: row["label"] for row in cli("sites", "list", "--json").lines}
+
+
+@pytest.mark.parametrize("name", LABELLED)
+def test_every_layout_gives_the_same_sites(add, labels, name):
+    add(name, LABELLED[name])
+    assert labels() == BOTH
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.example\nb.example",
+        "Sites to watch\n# from May\n\n- https://www.A.example/  # the worst\n2. b.example (new)\r\n",
+        "a.example, b.example,",
+        'domain\n"a.example"\n"*.b.example"',
+        "domain,notes\na.example,loud\nb.example,",
+        "domain,label\na.example,\nb.example,",
+        '["a.example", "b.example"]',
+    ],
+)
+def test_a_list_without_labels_needs_one_and_takes_it(add, labels, text):
+    assert "--label real or --label fake" in add("list.txt", text, code=1).err
+    add("list.txt", text, "--label", "FAKE")
+    assert labels() == {"a.example": "fake", "b.example": "fake"}
+
+
+def test_the_saved_tracker_is_read_by_country(add, labels):
+    assert add("tracker.html", TRACKER, "--country", "U.S.").json["left_out"] == {
+        "other_country": 1
+    }
+    assert labels() == {f"{name}.example": "fake" for name in ("wakeup", "cures", "herbs", "roots")}
+
+
+def test_filters_and_what_they_leave_out(add, labels):
+    table = """domain,category,country
+        a.example,fake,usa (45/180 press freedom)
+        b.example,fake,United Kingdom
+        c.example,satire,US
+        d.example,real,us
+        feeds.feedburner.com,real,us
+        not a site,fake,us"""
+    left_out = add("t.csv", table, "--country", "us").json["left_out"]
+    reasons = ["not_a_site", "other_country", "neither_real_nor_fake", "wire_or_feed_host"]
+    assert left_out == dict.fromkeys(reasons, 1)
+    assert labels() == {"a.example": "fake", "d.example": "real"}
+    add("t.csv", table, "--category", "satire", "--label", "fake")
+    add("t.csv", table, "--keep-wires", "--label", "real")
+    assert sorted(labels()) == ["a.example", "c.example", "d.example", "feeds.feedburner.com"]
+    assert (
+        "It has united states, united kingdom"
+        in add("t.csv", table, "--country", "peru", code=1).err
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "names no sites"),
+        ("just words", "names no sites"),
+        ('{"a.example": ', "not valid JSON"),
+        ("domain,label\na.example,1\nb.example,0", "Its categories are 1, 0"),
+        ("a.example,1\nb.example,0", "Its categories are 1, 0"),
+        ("domain,reliability\na.example,1\nb.example,0", "Its categories are 1, 0"),
+    ],
+)
+def test_a_list_that_cannot_be_used_says_why(add, labels, text, message):
+    assert message in add("list.csv", text, "--label", "fake", code=1).err
+    assert labels() == {}
+
+
+def test_a_conflict_is_reported_and_a_settlement_outlasts_the_lists(add, cli):
+    add("real/sites.csv", "domain,label\nboth.example,real")
+    result = add("fake/sites.csv", "domain,label\nwww.both.example,fake")
+    assert result.json["conflicts"] == ["both.example"]
+    assert "ki2te sites set both.example" in result.err
+    assert cli("sites", "list", "--conflicts", "--json").json["label"] is None
+    cli("sites", "set", "both.example", "real")
+    cli("sites", "set", "HTTPS://WWW.Both.example/", "fake")
+    assert add("more.csv", "domain,label\nboth.example,real").json["conflicts"] == []
+    settled = {"site": "both.example", "label": "fake", "conflict": False, "lists": ["settled"]}
+    assert cli("sites", "list", "--json").json == settled
+
+
+def test_a_corrected_list_replaces_what_it_said_and_can_be_removed(add, cli, labels):
+    add("list.csv", "domain,label\na.example,fake\nb.example,fake")
+    add("list.csv", "domain,label\na.example,real\nb.example,satire")
+    cli("sites", "add", "c.example", "--label", "fake")
+    assert labels() == {"a.example": "real", "c.example": "fake"}
+    assert "list.csv" in cli("sites", "list", "--label", "real").out
+    cli("sites", "remove", "list.csv")
+    assert labels() == {"c.example": "fake"}
+    assert "No stored site or list" in cli("sites", "remove", "list.csv", code=1).err
+
+
+def test_lists_are_downloaded_by_url_and_by_name(cli, labels, store, monkeypatch):
+    routes = {"/detector.json": Reply(LABELLED["detector.json"]), "/export": Reply("c.example")}
+    with LoopbackServer(routes | {"/cred.csv": Reply("domain,category\nd.example,fake")}) as host:
+        monkeypatch.setenv("KI2TE_BS_DETECTOR_URL", f"{host.url}/detector.json")
+        monkeypatch.setenv("KI2TE_CRED1_URL", f"{host.url}/cred.csv")
+        for _ in range(2):
+            [entry] = sites_for(store, load_settings(), "real", None)
+        assert (entry.site, entry.list_name, len(host.requests)) == (
+            "herald.example",
+            "bs-detector",
+            1,
+        )
+        cli("sites", "add", "CRED-1")
+        cli("sites", "add", f"{host.url}/export?key=secret", "--label", "fake")
+    assert labels() == {"herald.example": "real", "c.example": "fake", "d.example": "fake"}
+    assert "secret" not in cli("sites", "list").out
+
+
+def test_the_papers_list_is_held_to_its_checksum_and_gives_us_sites(cli, labels, monkeypatch):
+    text = "\n".join(f"site{number}.example" for number in range(146))
+    path = f"/mirror/{sources.PAPER_COMMIT}/links.txt"
+    with LoopbackServer({path: Reply(text)}) as mirror:
+        monkeypatch.setenv("KI2TE_NEWSGUARD_URL", mirror.url + path)
+        assert "checksum" in cli("sites", "add", "newsguard", code=1).err
+        monkeypatch.setitem(sources.PINS, "newsguard", hashlib.sha256(text.encode()).hexdigest())
+        cli("sites", "add", "newsguard")
+        assert labels() == {f"site{number}.example": "fake" for number in range(92)}
+        assert cli("sites", "add", "newsguard", "--country", "all", "--json").json["fake"] == 146
+
+
+@pytest.mark.parametrize(
+    ("url", "label"),
+    [
+        ("https://WWW.News.example./a", "real"),
+        ("http://health.news.example:80/a", "real"),
+        ("http://fakenews.example/news.example", None),
+        ("http://news.example.other.example/", None),
+        ("http://news.example@other.example/", None),
+        ("http://news.example:8080/", None),
+        ("http://news.example/Opinion?page=2", "fake"),
+        ("http://news.example/opinionated", "real"),
+        ("http://blogs.news.example/a", "fake"),
+        ("http://xn--bcher-kva.example/%C3%BCber/a", "fake"),
+        ("http://BÜCHER.example/über", "fake"),
+        ("http://bücher.example/", None),
+    ],
+)
+def test_the_most_specific_entry_labels_a_url(url, label):
+    listed = ["news.example/opinion/", "blogs.news.example", "www.Bücher.example/Über"]
+    entries = [
+        SiteEntry(found.site, "fake", "a", found.path) for found in map(parse_address, listed)
+    ]
+    match = SiteIndex([*entries, SiteEntry("news.example", "real", "b")]).match(url)
+    assert (match and match.label) == label
+
+
+@given(
+    st.text("aé.:/[]@%# 1-")
+    | st.from_regex(r"(https?://)?(www\.)?[aBé]{1,3}\.org(/[aB]/?)?", fullmatch=True)
+)
+def test_any_text_is_refused_or_covered_by_its_own_entry(text):
+    if found := parse_address(text):
+        index = SiteIndex([SiteEntry(found.site, "fake", "a", found.path)])
+        assert index.match(text.split()[0].lstrip(".").replace("[.]", ".")).site == found.site

@@ -1,0 +1,146 @@
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from warcio import ArchiveIterator
+
+from crawlers import spiders
+from crawlers.spiders import CrawlOptions, fetcher, reader
+from ki2te.demo.server import Reply
+from pipelines.errors import UserError
+from pipelines.settings import Settings
+from pipelines.store import Store, judgements, visits
+from pipelines.store.judgements import Selection
+
+PROJECT = Path(__file__).parents[3]
+
+
+def scrapy(*arguments, db):
+    command = [sys.executable, "-W", "always", "-m", "scrapy", "crawl", *arguments]
+    environment = os.environ | {"KI2TE_DB": str(db)}
+    return subprocess.run(command, cwd=PROJECT, env=environment, capture_output=True, text=True)
+
+
+def corpus(path):
+    with Store(path) as store, store.read() as db:
+        found = judgements.read(db, Selection(include_set_aside=True))
+        return sorted((page.facts.url, page.clean_text, page.label, page.status) for page in found)
+
+
+def test_bare_scrapy_crawl_adds_the_papers_list_and_crawls_it(site, store, stored, monkeypatch):
+    site.sitemap(site.articles("/a"))
+    monkeypatch.setenv("KI2TE_NEWSGUARD_URL", site.serve("/links.txt", site.url))
+    result = scrapy("fakenews", "-s", "DOWNLOAD_DELAY=0", db=store.path)
+    assert (result.returncode, stored()) == (0, {f"{site.url}/a": "fake"})
+    assert site.name in result.stdout
+    assert "Scrapy" not in result.stderr
+
+
+def test_scrapy_crawl_gives_one_line_for_a_mistake(store):
+    result = scrapy("realnews", "-a", "sites=missing.csv", db=store.path)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert "no site list 'missing.csv'" in result.stderr
+
+
+@pytest.mark.parametrize("stop_at", [2, 25])
+def test_a_rerun_after_a_kill_ends_with_the_same_corpus_and_archive(site, cli, stop_at):
+    site.sitemap(site.articles(*(f"/{n}" for n in range(60))))
+    arguments = ["crawl", "fakenews", "--sites", site.url, "--limit", "40", "--delay"]
+    cli(*arguments, 0, "--db", "unbroken.db")
+    site.requests.clear()
+
+    command = [sys.executable, "-m", "ki2te", *arguments, "0.03", "--archive", "pages"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while len(site.requests) < stop_at and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+    for path in Path("pages").glob("*.open"):
+        path.write_bytes(path.read_bytes() + path.read_bytes()[:100])  # half a record
+    cli(*arguments, 0, "--archive", "pages")
+
+    assert len(corpus("corpus.db")) == 40
+    assert corpus("corpus.db") == corpus("unbroken.db")
+    cli("commoncrawl", *Path("pages").iterdir(), "--db", "again.db", "--sites", site.url)
+    assert [page[:2] for page in corpus("again.db")] == [page[:2] for page in corpus("corpus.db")]
+
+
+def test_the_archive_keeps_pages_that_were_not_stored(site, crawl):
+    urls = [site.article("/a"), site.article("/b", about="measles")]
+    site.sitemap([site.redirect("/old", "/a"), urls[1], f"{site.url}/gone"])
+    crawl(site, "--archive", "pages")
+    [path] = Path("pages").iterdir()
+    with path.open("rb") as file:
+        pages = {
+            record.rec_headers["WARC-Target-URI"]: record.content_stream().read().decode()
+            for record in ArchiveIterator(file, check_digests="raise")
+            if record.rec_type == "response"
+        }
+    assert pages == {url: site.routes[url.removeprefix(site.url)].body for url in urls}
+
+
+def test_a_busy_store_and_slow_extraction_time_no_download_out(site, store, monkeypatch):
+    site.sitemap(site.articles(*(f"/{n}" for n in range(20))))
+    monkeypatch.setattr("crawlers.spiders.site.PAGE", fetcher.Limits(10**6, seconds=2))
+    monkeypatch.setattr("crawlers.spiders.recorder.MOST_WAITING", 3)
+    read_page = reader.read_page
+
+    def hold_the_store():
+        with store.write():
+            time.sleep(2.5)
+
+    def slowly(page, *arguments):
+        if page.url.endswith("/9"):
+            threading.Thread(target=hold_the_store).start()
+            time.sleep(2.1)
+        return read_page(page, *arguments)
+
+    monkeypatch.setattr(reader, "read_page", slowly)
+    [report] = spiders.crawl(store, Settings(), "fake", CrawlOptions(sites=site.url, delay=0))
+    assert (report.stored, len(site.pages_asked())) == (20, 20)
+
+
+def test_a_page_that_never_comes_is_given_up(site, crawl, monkeypatch):
+    monkeypatch.setattr("crawlers.spiders.site.PAGE", fetcher.Limits(10**6, seconds=0.1))
+    site.routes["/a"] = lambda _: (time.sleep(1), Reply())[1]
+    site.sitemap([f"{site.url}/a"])
+    report = crawl(site)
+    assert (report["status"], report["skipped"]) == ("failing", {"timeout": 1})
+
+
+def test_helper_processes_extract_the_same_pages(site, crawl, monkeypatch):
+    site.sitemap(site.articles(*(f"/{n}" for n in range(30))))
+    crawl(site, "--db", "here.db")
+    monkeypatch.setattr(reader, "SECONDS_WORTH_A_PROCESS", -1)
+    crawl(site)
+    assert len(corpus("corpus.db")) == 30
+    assert corpus("corpus.db") == corpus("here.db")
+
+
+def test_a_fault_in_extraction_costs_one_page(site, crawl, monkeypatch):
+    site.sitemap(site.articles("/a"))
+    monkeypatch.setattr(reader, "read_page", lambda *_: 1 / 0)
+    assert crawl(site)["skipped"] == {"extraction_failed": 1}
+
+
+def test_a_store_that_fails_ends_the_crawl_with_its_message(site, cli, monkeypatch):
+    def full(*_):
+        raise UserError("The disk is full.")
+
+    site.sitemap(site.articles(*(f"/{n}" for n in range(300))))
+    monkeypatch.setattr(visits, "save", full)
+    result = cli("crawl", "fakenews", "--sites", site.url, "--delay", 0, code=1)
+    assert result.err.splitlines()[-1] == "Error: The disk is full."
+
+
+def test_it_can_be_called_where_an_event_loop_is_running(site, store):
+    site.sitemap(site.articles("/a"))
+
+    async def notebook_cell():
+        return spiders.crawl(store, Settings(), "real", CrawlOptions(sites=site.url, delay=0))
+
+    assert [report.stored for report in asyncio.run(notebook_cell())] == [1]
