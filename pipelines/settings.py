@@ -23,6 +23,7 @@ class Settings:
     topic: str = "covid"
     extractor: str = "fast"
     encoder: str = "default"
+    stance_model: str = "default"
     user_agent: str = "KI2TE/0.1 (research crawler for misinformation studies)"
     # Seconds before the first retry of a failed request; each later wait doubles.
     retry_wait: float = 1.0
