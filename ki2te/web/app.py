@@ -1,0 +1,90 @@
+"""The app: its pages, its API, and what it says when something is wrong."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from mimetypes import add_type
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from ki2te.web import api, limits
+from ki2te.web.access import TOO_LARGE, Guard, is_api
+from ki2te.web.desk import Desk, Unavailable
+from ki2te.web.pages import api_docs, check, corpus, model, review, sign_in
+from ki2te.web.pages.common import page
+from ki2te.web.render import STATIC
+from ki2te.web.work import Work
+from pipelines.errors import UserError
+from pipelines.settings import Settings
+
+HEADINGS = {404: "Not found", 413: "Too large", 500: "Something went wrong"}
+UNEXPECTED = "KI2TE could not answer this. The terminal that runs it shows the cause."
+
+# Windows takes these from its registry, where they may be wrong, and browsers then refuse them.
+add_type("text/javascript", ".js")
+add_type("text/css", ".css")
+
+
+def create_app(settings: Settings) -> FastAPI:
+    desk = Desk(settings)
+    work = Work(desk)
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        with desk:
+            yield
+            work.close()
+
+    app = FastAPI(
+        title="KI2TE",
+        version=version("ki2te"),
+        description=api.DESCRIPTION,
+        lifespan=lifespan,
+        # Both of FastAPI's own pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=limits.BODY_BYTES,
+        form_limits={"max_part_size": limits.BODY_BYTES, "max_files": 0},
+        exception_handlers=dict.fromkeys(
+            (UserError, HTTPException, RequestValidationError, Exception), _explain
+        ),
+    )
+    app.state.desk, app.state.work = desk, work
+    app.include_router(api.router)
+    for module in (check, corpus, review, model, api_docs, sign_in):
+        app.include_router(module.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Guard, token=settings.serve_token)
+    app.openapi()["components"]["securitySchemes"] = api.TOKEN_SCHEME
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    status, message = _status_and_message(error)
+    if is_api(request.scope) or request.headers.get("accept") == "application/json":
+        return JSONResponse({"error": message}, status, getattr(error, "headers", None))
+    if status == 503:
+        # A page with nothing to show yet is working as it should.
+        return page(request, "problem.html", heading="Nothing to show yet", message=message)
+    heading = HEADINGS.get(status, "That can't be done")
+    return page(request, "problem.html", status, heading=heading, message=message)
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    if isinstance(error, UserError):
+        return 503 if isinstance(error, Unavailable) else 422, str(error)
+    if isinstance(error, RequestValidationError):
+        return 422, api.what_is_wrong(error)
+    if not isinstance(error, HTTPException):
+        return 500, UNEXPECTED
+    rewording = {
+        "Not Found": (404, "There is nothing at this address."),
+        "Content Too Large": (413, TOO_LARGE),
+        "There was an error parsing the body": (422, api.NOT_JSON),
+    }
+    return rewording.get(error.detail, (error.status_code, error.detail))

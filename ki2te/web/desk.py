@@ -1,0 +1,111 @@
+"""The corpus and the model that the app works with. Either may appear or change at any time."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from time import monotonic
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
+
+from ki2te.models.model import Model, load
+from pipelines.clean import refresh
+from pipelines.errors import UserError
+from pipelines.settings import Settings
+from pipelines.store import Store
+
+if TYPE_CHECKING:
+    from ki2te.verify import Verifier
+
+T = TypeVar("T")
+SECONDS_BETWEEN_RETRACTION_LOOKUPS = 60
+
+
+class Unavailable(UserError):
+    """The app lacks something, such as a model. The request itself was fine."""
+
+
+class Kept(Generic[T]):
+    """What `make` gave, until `stamp` changes. A failure is not kept, so it is tried again."""
+
+    def __init__(self, make: Callable[[], T], stamp: Callable[[], Hashable]) -> None:
+        self._make, self._stamp, self._lock = make, stamp, Lock()
+        self._made: tuple[Hashable, T] | None = None
+
+    def __call__(self) -> T:
+        with self._lock:
+            stamp = self._stamp()
+            if self._made is None or self._made[0] != stamp:
+                self._made = None
+                try:
+                    self._made = stamp, self._make()
+                except (UserError, OSError) as problem:
+                    raise Unavailable(str(problem)) from problem
+            return self._made[1]
+
+
+def identity(path: Path) -> Hashable:
+    """Changes when another file takes this one's place."""
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None
+
+
+def version(path: Path) -> Hashable:
+    """Changes when the file is replaced or written to."""
+    with suppress(OSError):
+        found = path.stat()
+        return found.st_ino, found.st_mtime_ns, found.st_size
+    return None
+
+
+class Desk:
+    """Safe to use from any thread. It never creates a corpus."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = Kept(self._open_store, lambda: identity(settings.db))
+        self._model = Kept(self._load_model, lambda: version(settings.model))
+        self.verifier = Kept(self._make_verifier, lambda: identity(settings.db))
+        self._opened: Store | None = None
+        self._retractions_due = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.close()
+
+    def model(self) -> Model:
+        model = self._model()
+        if monotonic() > self._retractions_due:
+            self._retractions_due = monotonic() + SECONDS_BETWEEN_RETRACTION_LOOKUPS
+            # A check needs no corpus, and the Corpus page says what is wrong with this one.
+            with suppress(UserError):
+                model.note_retractions(self.settings.db)
+        return model
+
+    def warm_up(self) -> None:
+        """Do what would slow the first requests. Whatever is missing, a page will say so."""
+        with suppress(UserError):
+            self.model().check("A first check loads the encoder.")
+        with suppress(UserError):
+            refresh(self.store())
+
+    def _open_store(self) -> Store:
+        self.close()
+        self._opened = Store(self.settings.db, create=False)
+        return self._opened
+
+    def _make_verifier(self) -> "Verifier":
+        from ki2te.verify import Verifier
+
+        return Verifier(self.store(), self.settings)
+
+    def _load_model(self) -> Model:
+        model = load(self.settings.model, self.settings.db)
+        self._retractions_due = monotonic() + SECONDS_BETWEEN_RETRACTION_LOOKUPS
+        return model

@@ -1,0 +1,82 @@
+"""Model: what it learnt from and leans on, and the latest evaluation."""
+
+from base64 import b64encode
+from collections.abc import Hashable
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import HTMLResponse, Response
+
+from ki2te.evaluation import tables
+from ki2te.evaluation.results import DatasetResult, Evaluation, load_latest, saved_path
+from ki2te.models.about import SPLIT_NAMES
+from ki2te.web.desk import Unavailable, version
+from ki2te.web.pages.common import desk_of, page
+from pipelines.errors import UserError
+
+router = APIRouter()
+NOT_EVALUATED = (
+    "An evaluation sets KI2TE's model beside the paper's method and simple controls, on the same "
+    "held-out documents. Make one with: ki2te evaluate"
+)
+
+
+@router.get("/model")
+def model(request: Request) -> Response:
+    about = desk_of(request).model().about
+    trained = datetime.fromisoformat(about.trained)
+    names = {"splits": SPLIT_NAMES, "tables": tables}
+    return page(request, "model.html", about=about, trained=trained, **names)
+
+
+@router.get("/model/evaluation")
+def evaluation(request: Request, data: int = 0) -> Response:
+    corpus = desk_of(request).settings.db
+    found = _latest(corpus)
+    shown = _dataset(found, data) if found.datasets else None
+    return page(
+        request,
+        "evaluation.html",
+        evaluation=found,
+        made=datetime.fromtimestamp(saved_path(corpus).stat().st_mtime, UTC),
+        data=shown,
+        plots=_plots(corpus, version(saved_path(corpus)), data) if shown else [],
+        tables=tables,
+    )
+
+
+@router.get("/model/evaluation/report")
+def report(request: Request) -> Response:
+    from ki2te.evaluation.report import report_html
+
+    saving = {"Content-Disposition": 'attachment; filename="evaluation.html"'}
+    return HTMLResponse(report_html(_latest(desk_of(request).settings.db)), headers=saving)
+
+
+def _latest(corpus: Path) -> Evaluation:
+    try:
+        found = load_latest(corpus)
+    except UserError as problem:
+        raise Unavailable(str(problem)) from problem
+    if found is None:
+        raise Unavailable(NOT_EVALUATED)
+    return found
+
+
+def _dataset(evaluation: Evaluation, place: int) -> DatasetResult:
+    if place not in range(len(evaluation.datasets)):
+        raise HTTPException(404, "The latest evaluation has no such data set.")
+    return evaluation.datasets[place]
+
+
+@lru_cache(maxsize=16)
+def _plots(corpus: Path, _version: Hashable, place: int) -> list[tuple[str, str]]:
+    """Each plot's title and image. Drawing them takes a second."""
+    from ki2te.evaluation.plots import plots
+
+    return [
+        (plot.title, f"data:image/svg+xml;base64,{b64encode(plot.svg.encode()).decode()}")
+        for plot in plots(_dataset(_latest(corpus), place))
+    ]

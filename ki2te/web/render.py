@@ -1,0 +1,82 @@
+"""Templates, which escape whatever they are given, and the filters that they use."""
+
+import re
+from datetime import date, datetime
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from ki2te.models.verdict import describe
+from ki2te.web.highlights import paragraphs
+from pipelines.urls import is_web_url
+
+STATIC = Path(__file__).with_name("static")
+# Messages end with what to run, as in "Make one with: ki2te train (or ...)".
+COMMAND = re.compile(r"(?<=: )((?:ki2te|pip) [^()\n]*?)(?=\)| \(|\.? *$|\. )")
+
+
+def render(template: str, **values: object) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def link(text: str, url: str | None) -> Markup:
+    """Stored addresses come from other people's files, so only http(s) ones become links."""
+    if not url or not is_web_url(url):
+        return escape(text)
+    return Markup('<a href="{}" rel="noreferrer">{}</a>').format(url, text)
+
+
+def commands(message: str) -> Markup:
+    """A message with the commands that it names set as code."""
+    pieces = COMMAND.split(message)
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if place % 2 else piece
+        for place, piece in enumerate(pieces)
+    )
+
+
+def counted(count: int, noun: str = "") -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}" if noun else f"{count:,}"
+
+
+def signed(value: float, places: int = 2) -> str:
+    return f"{value:+.{places}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """No model is certain, so never 0% or 100%."""
+    return f"{min(max(share, 0.01), 0.99):.0%}"
+
+
+def day(when: date) -> str:
+    time = f", {when:%H:%M} UTC" if isinstance(when, datetime) else ""
+    return f"{when.day} {when:%b} {when.year}{time}"
+
+
+def month(name: str | None) -> str:
+    return f"{date.fromisoformat(f'{name}-01'):%b %Y}" if name else "Undated"
+
+
+def in_words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def shorten(text: str, length: int) -> str:
+    cut = text[:length].rsplit(" ", 1)[0] + "…" if len(text) > length else text
+    return " ".join(cut.split())
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {
+    each.__name__: each
+    for each in (link, commands, counted, signed, percent, day, month, in_words, shorten)
+}
+_templates.globals |= {"describe": describe, "paragraphs": paragraphs}

@@ -1,0 +1,45 @@
+"""`ki2te check --html`: the Check page's view as one file that needs nothing else."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ki2te.models.about import About
+from ki2te.web.checked import Checked
+from ki2te.web.desk import Desk
+from ki2te.web.evidence import Evidence, look_for_evidence
+from ki2te.web.render import STATIC, render
+from pipelines.dates import now
+from pipelines.files import replacing
+from pipelines.progress import progress
+from pipelines.settings import Settings
+
+__all__ = ["Checked", "write_report"]
+
+# Looking for evidence takes about a hundred times as long as a check.
+MOST_VERIFIED = 20
+NOT_VERIFIED = (
+    f"A report has evidence for its first {MOST_VERIFIED} inputs. "
+    "For all of them, run: ki2te verify --file FILE"
+)
+
+
+def write_report(path: Path, checked: Sequence[Checked], settings: Settings, about: About) -> None:
+    evidence = [Evidence(notes=[NOT_VERIFIED])] * len(checked)
+    verified = checked[:MOST_VERIFIED]
+    with Desk(settings) as desk, progress("Looking for evidence", len(verified)) as advance:
+        for place, each in enumerate(verified):
+            if each.verdict:
+                evidence[place] = look_for_evidence(desk, each)
+            advance(1)
+    sheets = ((STATIC / name).read_text(encoding="utf-8") for name in ("app.css", "check.css"))
+    page = render(
+        "report.html",
+        results=list(zip(checked, evidence, strict=True)),
+        about=about,
+        written=now(),
+        styles=Markup("".join(sheets)),
+    )
+    with replacing(path) as temporary:
+        temporary.write_text(page, encoding="utf-8", errors="replace")
