@@ -5,10 +5,13 @@ silence, with half a page. So records are framed here, and only whole ones reach
 """
 
 import re
-import zlib
-from collections import Counter, deque
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import chain, takewhile
+from itertools import chain
+
+from stringzilla import find
+from zlib_ng import zlib_ng as zlib
 
 # Common Crawl cuts pages at 5 MiB. A record past this size is counted and never held in memory.
 LARGEST_RECORD = 32 << 20
@@ -38,38 +41,42 @@ class Window:
 
     def __init__(self, chunks: Iterator[bytes], offset: int, mark: bytes) -> None:
         self.start = self.end = offset
-        self._chunks, self._mark, self._pattern = chunks, mark, re.compile(re.escape(mark))
+        self._chunks, self._mark = chunks, mark
         self._data = bytearray()
-        self._marks: deque[int] = deque()
+        self._marks: list[int] = []
 
     def reaches(self, offset: int) -> bool:
         while self.end < offset:
             chunk = next(self._chunks, None)
             if chunk is None:
                 return False
-            unsearched = max(0, len(self._data) - len(self._mark) + 1)
+            # A mark may lie across two chunks.
+            fresh = bytes(self._data[1 - len(self._mark) :]) + chunk
             self._data += chunk
             self.end += len(chunk)
-            found = self._pattern.finditer(self._data, unsearched)
-            self._marks.extend(self.start + match.start() for match in found)
+            place = -1
+            while (place := find(fresh, self._mark, place + 1)) >= 0:
+                self._marks.append(self.end - len(fresh) + place)
         return True
 
     def read(self, offset: int, size: int) -> bytearray:
         self.reaches(offset + size)
         return self._data[offset - self.start : offset - self.start + size]
 
-    def marks(self, last: int) -> list[int]:
-        """Where a record may begin, up to the offset `last`."""
+    def marks(self, first: int, last: int) -> list[int]:
+        """Where a record may begin, between these offsets."""
         self.reaches(last + len(self._mark))
-        return list(takewhile(lambda offset: offset <= last, self._marks))
+        return self._marks[bisect_left(self._marks, first) : bisect_right(self._marks, last)]
+
+    def those_after(self, ending: bytes, offsets: list[int]) -> list[int]:
+        return [each for each in offsets if self._data.endswith(ending, 0, each - self.start)]
 
     def release(self, offset: int) -> None:
         """Forget what lies before `offset`."""
         offset = max(self.start, min(offset, self.end))
         del self._data[: offset - self.start]
         self.start = offset
-        while self._marks and self._marks[0] < offset:
-            self._marks.popleft()
+        del self._marks[: bisect_left(self._marks, offset)]
 
 
 class Records:
@@ -123,8 +130,8 @@ class Records:
         window = self.window
         while offset < end and window.reaches(offset + 1):
             window.release(offset - 8)
-            for mark in window.marks(offset + STEP):
-                if offset <= mark < end and _declared_size(self._head(mark, 8 * HEAD)):
+            for mark in window.marks(offset, offset + STEP):
+                if mark < end and _declared_size(self._head(mark, 8 * HEAD)):
                     return mark
             offset += STEP
         return None
@@ -185,10 +192,9 @@ class GzippedRecords(Records):
         end is among the marks in that reach that follow this size. If there is just one such, no
         page can have planted it.
         """
-        trailer = size.to_bytes(4, "little")
         reach = self.offset + size + size // 8 + 512
-        marks = [mark for mark in self.window.marks(reach) if mark > self.offset + 4]
-        ends = [mark for mark in marks if self.window.read(mark - 4, 4) == trailer]
+        marks = self.window.marks(self.offset + 1, reach)
+        ends = self.window.those_after(size.to_bytes(4, "little"), marks)
         return ends[0] if ends and ends == marks[:1] and self.window.end > reach else None
 
     def _inflate(self, declared: int) -> tuple[bytes | None, int]:

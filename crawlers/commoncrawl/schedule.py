@@ -16,7 +16,7 @@ from pipelines.topics import load_topic
 
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 INTERVAL = re.compile(
-    r"(\d*\.?\d+) *(s|m|h|d|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?) *", re.IGNORECASE
+    r"(\d*\.?\d+) *(seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|[smhd]) *", re.IGNORECASE
 )
 LONGEST_INTERVAL = 6 * UNITS["d"]  # within what a run with no range catches up on
 

@@ -1,10 +1,11 @@
 """The unit of work: the records that begin within one stretch of one file. It needs no store."""
 
 import random
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -24,6 +25,9 @@ from crawlers.commoncrawl.responses import pages_in
 from pipelines.errors import UserError
 from pipelines.pages import Page, read_page
 from pipelines.records import Document, Skipped
+
+ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
+HOSTS_REMEMBERED = 20_000
 
 NOT_WARC = "it is not a WARC file; give a .warc.gz or .warc file"
 TRUNCATED = "it is truncated, in the middle of a record; get a whole copy of it"
@@ -134,7 +138,15 @@ def _open(
 @lru_cache(maxsize=4)
 def _site_test(scope: Scope) -> Callable[[str], bool]:
     index = scope.index()
-    return lambda url: url[:4].lower() == "http" and index.match(url) is not None
+    whole_sites = replace(scope, sites=tuple((site, "") for site, _ in scope.sites)).index()
+    # Hosts repeat, and parsing a URL costs as much as stepping over its record.
+    may_be_listed = lru_cache(HOSTS_REMEMBERED)(whole_sites.match)
+
+    def is_wanted(url: str) -> bool:
+        origin = ORIGIN.match(url)
+        return bool(origin and may_be_listed(origin[0]) and index.match(url))
+
+    return is_wanted
 
 
 def _judge(page: Page, stretch: Stretch) -> Document | Skipped:

@@ -1,0 +1,64 @@
+import json
+import os
+import threading
+from datetime import timedelta
+
+import pytest
+
+from crawlers.commoncrawl import parse_interval
+from ki2te.demo.server import Reply
+from pipelines.dates import now
+from tests.crawlers.commoncrawl.helpers import SITE, pages, start, stored_urls, urls, wait_until
+
+PAGES = pages(3)
+# Windows has no SIGTERM: there, terminate() kills.
+CLEAN_STOP = {"posix": (0, 130), "nt": (1, 1)}[os.name]
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("6h", 21_600), ("90 min", 5400), ("1H30m", 5400), ("0.5 days", 43_200)]
+)
+def test_intervals_as_people_type_them(text, seconds):
+    assert parse_interval(text) == seconds
+
+
+def test_following_outlives_a_failed_round_takes_late_files_and_stops_cleanly(mirror):
+    mirror.refuse(mirror.publish(PAGES[:1]), 403)
+    process = start("commoncrawl", "--every", "0.2s", "--sites", SITE, "--json")
+    try:
+        assert json.loads(process.stdout.readline()) == {"stored": 1, "files_read": 1}
+        mirror.publish(PAGES[1:], now().replace(day=1) - timedelta(days=3))
+        while "stored" not in (line := process.stdout.readline()):
+            assert line
+    finally:
+        process.terminate()
+        _, err = process.communicate()
+    assert process.returncode == CLEAN_STOP[0], err
+    assert "The round failed" in err and "Traceback" not in err
+    assert stored_urls() == urls(PAGES)
+
+
+def test_runs_never_overlap_and_a_stopped_one_resumes(read, mirror):
+    mirror.publish(PAGES[:1])
+    path = mirror.publish(PAGES[1:])
+    serve, asked, released = mirror.routes[path], threading.Event(), threading.Event()
+
+    def hang(request):
+        if request.method == "HEAD":
+            return serve(request)
+        asked.set()
+        released.wait()
+        return Reply("", 503)
+
+    mirror.routes[path] = hang
+    process = start("commoncrawl", "--sites", SITE)
+    try:
+        wait_until(asked.is_set)
+        assert "already running" in read(code=1).err
+    finally:
+        process.terminate()
+        _, err = process.communicate()
+        released.set()
+    assert process.returncode == CLEAN_STOP[1] and "Traceback" not in err
+    mirror.routes[path] = serve
+    assert read().json == {"stored": 2, "files_read": 1}
