@@ -86,7 +86,9 @@ def choose(
         elif entry.category is None or categories:
             chosen.append(replace(entry, label=found.label or _given_label(entry, choice)))
         else:
-            left_out["neither_real_nor_fake"] += 1
+            left_out[
+                "neither_real_nor_fake" if entry.category in CATEGORIES else "unknown_category"
+            ] += 1
             if entry.path:
                 chosen.append(entry)
     if not any(entry.label for entry in chosen):

@@ -95,7 +95,7 @@ def _lines(text: str) -> Iterator[Listed]:
 
 
 def _json(text: str, path: Path) -> Iterator[Listed | Skipped]:
-    """B.S. Detector's {site: {"type": ...}}, {site: label}, {label: [sites]}, [sites] or a table."""
+    """B.S. Detector's {site: {"type": ...}}, {site: label}, {label: [sites]}, [sites], tables."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from functools import cache
 
 from pipelines.records import Label
@@ -47,7 +48,7 @@ WIRES_AND_FEEDS = frozenset(
 @cache
 def category_of(written: str) -> str:
     """The known category that `written` spells or misspells, else `written` tidied."""
-    word = " ".join(re.split(r"[\s_-]+", written.strip().lower()))
+    word = " ".join(re.split(r"[\s_-]+", _folded(written)))
     for known in difflib.get_close_matches(word, CATEGORIES, cutoff=0.8):
         # "incredible" and "not reliable" are close to their opposites, but a typo starts alike.
         if known[:2] == word[:2]:
@@ -57,8 +58,12 @@ def category_of(written: str) -> str:
 
 def country_of(written: str) -> str:
     """One spelling for "U.S.", "USA" and "usa (45/180 press freedom)"."""
-    name = " ".join(written.partition("(")[0].lower().replace(".", "").strip(": ").split())
+    name = " ".join(_folded(written).partition("(")[0].replace(".", "").strip(": ").split())
     return COUNTRIES.get(name, name)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().lower()
 
 
 def is_wire(site: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from crawlers.spiders.fetcher import Fetcher, Limits, Robots
+from crawlers.spiders.fetcher import TROUBLES, TROUBLES_IN_A_ROW, Fetcher, Limits, Robots
 from crawlers.spiders.handler import SPOOL_BYTES, FetchFailed
 from crawlers.spiders.hints import last_change, lists_no_articles, month_of
 from crawlers.spiders.options import CrawlOptions
@@ -29,7 +29,7 @@ DEEPEST = 10
 # Sitemaps on other hosts that list nothing of this site, after which no more are read: the
 # domain has been sold, and they are its buyer's.
 MOST_FOREIGN = 3
-BATCH = 10_000
+BATCH = 50_000
 
 InThread = Callable[[Callable[[], Any]], Awaitable[Any]]
 
@@ -76,12 +76,18 @@ class Discovery:
         return bool(self.pages_listed or filtered)
 
     async def _walk(self) -> None:
+        troubles = 0
         while self._queue:
             _, depth, url = heapq.heappop(self._queue)
             if len(self._fetched) > MOST_SITEMAPS:
                 self._report.sitemaps[OVER_LIMIT] += 1
+            elif troubles >= TROUBLES_IN_A_ROW:
+                self._report.sitemaps["not_tried"] += 1
             elif failure := await self._read(url, depth):
                 self._report.sitemaps[failure] += 1
+                troubles += failure in TROUBLES
+            else:
+                troubles = 0
 
     async def _read(self, url: str, depth: int) -> str | None:
         """Read one sitemap, or return why it can't be."""

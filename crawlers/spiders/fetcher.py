@@ -14,7 +14,7 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from crawlers.spiders.handler import FetchFailed
-from crawlers.spiders.pace import Pace, retry_after
+from crawlers.spiders.pace import ASKED_TO_WAIT, Pace, retry_after
 from crawlers.spiders.scope import Scope, origin_of, web_url
 from pipelines.settings import Settings
 from pipelines.urls import site_of
@@ -28,6 +28,9 @@ DISALLOWED = "robots_txt"
 NO_ROBOTS = "robots_unavailable"
 # Failures worth another try at once.
 PASSING = ("server_error", "rate_limited", "timeout", "connection_failed")
+# Failures that speak of the whole site. After this many in a row, it is left for a later run.
+TROUBLES = ("blocked", ASKED_TO_WAIT, *PASSING)
+TROUBLES_IN_A_ROW = 25
 
 Download = Callable[[Request], Awaitable[Response]]
 Refusal = Callable[[str], str | None]
@@ -39,7 +42,7 @@ class Limits:
     seconds: int
 
 
-PAGE = Limits(10 * 2**20, 120)
+PAGE = Limits(10 * 2**20, 60)
 
 
 @dataclass
@@ -78,7 +81,8 @@ class Fetcher:
                 known = self._robots[origin] = await self._read_robots(f"{origin}/robots.txt")
                 if known.url == f"{origin_of(known.url)}/robots.txt":
                     self._robots[origin_of(known.url)] = known
-                self._pace(origin).keep_apart(known.rules.crawl_delay(self._agent) or 0)
+                for url in (origin, known.url):
+                    self._pace(url).keep_apart(known.rules.crawl_delay(self._agent) or 0)
             return known
 
     def known_to_disallow(self, url: str) -> bool:

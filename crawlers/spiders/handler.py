@@ -26,7 +26,6 @@ from crawlers.addresses import is_public_address
 # Of a body being received, what may stay in memory: many sites send large sitemaps at once.
 SPOOL_BYTES = 2**20
 SECONDS_TO_CONNECT = 20
-SECONDS_OF_SILENCE = 60
 PRIVATE = "private_address"
 
 
@@ -68,7 +67,7 @@ class GuardedHandler(BaseDownloadHandler):
         timeout = aiohttp.ClientTimeout(
             total=request.meta["download_timeout"],
             sock_connect=SECONDS_TO_CONNECT,
-            sock_read=SECONDS_OF_SILENCE,
+            sock_read=request.meta["download_timeout"] / 2,
         )
         sent = self._session(proxy is not None).get(
             url,

@@ -66,6 +66,8 @@ def _span(year: str, month: str, day: str | None) -> Span:
 @lru_cache(maxsize=10_000)
 def last_change(lastmod: str) -> tuple[str, date | None]:
     """A `lastmod` as text that sorts by time, and the latest day that it can mean."""
+    if not lastmod:
+        return "", None
     try:
         moment = datetime.fromisoformat(lastmod)
         day = moment.date()

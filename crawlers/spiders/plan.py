@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
+from operator import itemgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -44,6 +45,9 @@ class Candidate(NamedTuple):
     before: Visit | None
 
 
+_rank = itemgetter(slice(Candidate._fields.index("url") + 1))
+
+
 class Plan:
     def __init__(
         self,
@@ -69,21 +73,20 @@ class Plan:
             if reason := reason or self._reason_to_skip(entry):
                 self._skipped[reason] += 1
             else:
-                wanted.append((normalise_url(entry.url), entry))
-        site = self._scope.site
-        with self._store.read() as db:
-            keys = [key for key, _ in wanted] if visits.any_at(db, site) else []
-            earlier = {visit.key: visit for visit in visits.find(db, site, keys)}
-        for key, entry in wanted:
-            before = earlier.get(key)
+                wanted.append(entry)
+        due = []
+        for entry, before in zip(wanted, self._earlier_visits(wanted), strict=True):
             if (
-                before
-                and not self._is_due(before)
-                and last_change(entry.changed)[0] <= before.changed
+                before is None
+                or self._is_due(before)
+                or last_change(entry.changed)[0] > before.changed
             ):
-                self._skipped["unchanged"] += 1
-            else:
-                self._consider(key, entry, before)
+                due.append(self._candidate(entry, before))
+        self._skipped["unchanged"] += len(wanted) - len(due)
+        # Best first, so that the rest of a large sitemap is turned away at a glance.
+        for candidate in sorted(due, key=_rank, reverse=True):
+            if reason := self._admit(candidate):
+                self._skipped[reason] += 1
         return on_site
 
     def choose(self) -> list[tuple[str, Candidate]]:
@@ -97,8 +100,16 @@ class Plan:
                     # News sitemaps forget a page after two days; a retry must not depend on them.
                     entry = Entry(visit.url, changed=visit.changed, published=visit.published)
                     if not self._reason_to_skip(entry):
-                        self._consider(visit.key, entry, visit, is_listed=False)
+                        self._admit(self._candidate(entry, visit))
         return self._trim(max(0, self._limit - spent))
+
+    def _earlier_visits(self, entries: list[Entry]) -> list[Visit | None]:
+        with self._store.read() as db:
+            if not visits.any_at(db, self._scope.site):
+                return [None] * len(entries)
+            keys = [normalise_url(entry.url) for entry in entries]
+            found = {visit.key: visit for visit in visits.find(db, self._scope.site, keys)}
+        return [found.get(key) for key in keys]
 
     def _reason_to_skip(self, entry: Entry) -> str | None:
         if NOT_A_PAGE.search(entry.url[-5:]):
@@ -124,14 +135,12 @@ class Plan:
             return visit.attempts < FEW and not visit.unfinished
         return visit.outcome in UNTIL_IT_WORKS
 
-    def _consider(
-        self, key: str, entry: Entry, before: Visit | None, is_listed: bool = True
-    ) -> None:
+    def _candidate(self, entry: Entry, before: Visit | None) -> Candidate:
         changed, changed_on = last_change(entry.changed)
         published = entry.published or published_in(entry.url)[0]
         day = published or changed_on
         words = f"{unquote(entry.url.split('/', 3)[-1])} {entry.title}"
-        candidate = Candidate(
+        return Candidate(
             before is None or before.attempts < FEW or before.outcome not in UNTIL_IT_WORKS,
             before is None or self._is_due(before),
             self._topic.matches(words),
@@ -142,18 +151,22 @@ class Plan:
             published,
             before,
         )
+
+    def _admit(self, candidate: Candidate) -> str | None:
+        """Keep a page among the best so far, or return why not."""
+        if self._worst_kept and _rank(candidate) < self._worst_kept:
+            return OVER_LIMIT
+        key = normalise_url(candidate.url)
         if rival := self._best.get(key):
-            self._skipped["listed_twice"] += 1
             better = max(candidate, rival, key=_rank)
-            self._best[key] = better._replace(changed=max(changed, rival.changed))
-        elif self._worst_kept and _rank(candidate) < self._worst_kept:
-            self._skipped[OVER_LIMIT] += is_listed
-        elif self._disallowed(entry.url):
-            self._skipped[DISALLOWED] += is_listed
-        else:
-            self._best[key] = candidate
-            if len(self._best) > 1.25 * self._limit:
-                self._worst_kept = _rank(self._trim(self._limit)[0][1])
+            self._best[key] = better._replace(changed=max(candidate.changed, rival.changed))
+            return "listed_twice"
+        if self._disallowed(candidate.url):
+            return DISALLOWED
+        self._best[key] = candidate
+        if len(self._best) > 1.5 * self._limit:
+            self._worst_kept = _rank(self._trim(self._limit)[0][1])
+        return None
 
     def _trim(self, size: int) -> list[tuple[str, Candidate]]:
         ranked = sorted(self._best.items(), key=lambda item: _rank(item[1]))
@@ -162,7 +175,3 @@ class Plan:
         for key, _ in ranked[:excess]:
             del self._best[key]
         return ranked[excess:]
-
-
-def _rank(candidate: Candidate) -> tuple[object, ...]:
-    return candidate[:7]

@@ -1,61 +1,55 @@
 """Extracting articles away from the event loop, on every core once one can't keep up."""
 
 import asyncio
-import time
+import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 
 from pipelines.errors import UserError
 from pipelines.pages import Page, read_page
 from pipelines.records import Document, Skipped
 from pipelines.topics import Topic
-from pipelines.workers import SECONDS_WORTH_A_PROCESS, Workers, cpu_count, open_workers
+from pipelines.workers import Workers, cpu_count, open_workers
 
 SOURCE = "crawl"
 MOST_PROCESSES = 8
+# Processes are started when this many pages queue for extraction, with enough to come to repay it.
+QUEUE_WORTH_PROCESSES = 5
+PAGES_WORTH_PROCESSES = 200
 
 
 class Reader:
-    """One thread of this process extracts; helper processes join it when pages queue up."""
-
     def __init__(self, topic: Topic, extractor: str) -> None:
-        self._read = partial(_read, topic=topic, extractor=extractor)
-        self._count = min(cpu_count(), MOST_PROCESSES)
-        self._here = ThreadPoolExecutor(1)
-        self._minders = ThreadPoolExecutor(self._count)
-        self._helpers: Workers | None = None
-        self._waiting = 0
-        self._seconds_behind = 0.0
+        self.pages_to_come = 0
+        self._read_page = partial(read_page, source=SOURCE, topic=topic, extractor=extractor)
+        self._stack = ExitStack()
+        self._threads = self._stack.enter_context(ThreadPoolExecutor(1))
+        self._workers = Workers()
+        self._has_processes = False
+        self._queued = 0
 
     async def read(self, page: Page) -> Document | Skipped:
-        loop = asyncio.get_running_loop()
-        if self._helpers:
-            return await loop.run_in_executor(self._minders, self._helpers.run, self._read, page)
-        self._waiting += 1
-        record = await loop.run_in_executor(self._here, self._read_here, page)
-        self._waiting -= 1
-        if self._seconds_behind > SECONDS_WORTH_A_PROCESS and self._count > 1:
-            self._helpers = self._helpers or open_workers(processes=self._count).thing  # type: ignore[attr-defined]
-        return record
+        self._queued += 1
+        if self._queued >= QUEUE_WORTH_PROCESSES and self.pages_to_come >= PAGES_WORTH_PROCESSES:
+            self._use_processes()
+        work = self._threads.submit(self._workers.run, self._read_page, page)
+        try:
+            return await asyncio.wrap_future(work)
+        except UserError:
+            raise
+        except Exception:  # one bad page never ends a run
+            logging.getLogger(__name__).info("Could not extract %s", page.url, exc_info=True)
+            return Skipped("extraction_failed", page.url)
+        finally:
+            self._queued -= 1
 
     def close(self) -> None:
-        if self._helpers:
-            self._helpers.close()
-        for threads in (self._here, self._minders):
-            threads.shutdown(cancel_futures=True)
+        self._stack.close()
 
-    def _read_here(self, page: Page) -> Document | Skipped:
-        start = time.thread_time()
-        record = self._read(page)
-        if self._waiting > 1:
-            self._seconds_behind += time.thread_time() - start
-        return record
-
-
-def _read(page: Page, topic: Topic, extractor: str) -> Document | Skipped:
-    try:
-        return read_page(page, SOURCE, topic, extractor)
-    except UserError:
-        raise
-    except Exception:  # one bad page never ends a run
-        return Skipped("extraction_failed", page.url)
+    def _use_processes(self) -> None:
+        if not self._has_processes:
+            self._has_processes = True
+            count = min(cpu_count(), MOST_PROCESSES)
+            self._threads = self._stack.enter_context(ThreadPoolExecutor(count))
+            self._workers = self._stack.enter_context(open_workers(processes=count))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 
 from scrapy.crawler import Crawler
@@ -20,7 +21,7 @@ from crawlers.spiders.recorder import Recorder
 from crawlers.spiders.report import SiteReport
 from crawlers.spiders.scope import Scope, named_addresses
 from crawlers.spiders.site import Shared
-from pipelines.errors import UserError
+from pipelines.errors import UserError, require
 from pipelines.extract import EXTRACTORS
 from pipelines.pages import NEWS
 from pipelines.progress import progress, say
@@ -74,15 +75,25 @@ def crawl(
         raise UserError(
             f"There is no extractor '{settings.extractor}'. Use {' or '.join(EXTRACTORS)}."
         )
+    if settings.extractor == "newspaper":
+        require("newspaper", "paper")
     entries = sites_for(store, settings, label, options.sites)
     scopes = [scope for scope in _scopes(store, entries) if options.has_site(scope.site)]
     reports = [SiteReport(scope.site) for scope in scopes]
     say(f"Crawling {len(scopes):,} {label} site{'' if len(scopes) == 1 else 's'}.")
+    with store.read() as db:
+        if visits.has_other_topic(db, [scope.site for scope in scopes], topic.key):
+            say(
+                "The topic has changed, so pages that had no keyword are read again. Stored pages "
+                f"keep their own topic, unless you run: ki2te clean --topic {settings.topic}"
+            )
     scrapy_settings = ScrapySettings()
     own = {"USER_AGENT": settings.user_agent, "NAMED_ADDRESSES": list(named_addresses(entries))}
     scrapy_settings.setdict(SCRAPY_SETTINGS | own)
     with Run(store, SOURCE, NEWS, topic) as run, ExitStack() as stack:
-        archive = options.archive and stack.enter_context(closing(Archive(options.archive)))
+        archive = None
+        if options.archive:
+            archive = stack.enter_context(closing(Archive(Path(options.archive))))
         sitemap_thread = stack.enter_context(ThreadPoolExecutor(1))
         shared = Shared(
             run=run,

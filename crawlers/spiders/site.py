@@ -6,7 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from crawlers.spiders.discovery import Discovery, InThread
-from crawlers.spiders.fetcher import DISALLOWED, PAGE, PASSING, Download, Fetcher, Robots, header
+from crawlers.spiders.fetcher import (
+    DISALLOWED,
+    PAGE,
+    TROUBLES,
+    TROUBLES_IN_A_ROW,
+    Download,
+    Fetcher,
+    Robots,
+    header,
+)
 from crawlers.spiders.handler import FetchFailed
 from crawlers.spiders.options import CrawlOptions
 from crawlers.spiders.pace import ASKED_TO_WAIT, LONGEST_WAIT
@@ -16,6 +25,7 @@ from crawlers.spiders.recorder import Fetched, Recorder
 from crawlers.spiders.report import UNREACHABLE, SiteReport
 from crawlers.spiders.scope import Scope
 from pipelines.dates import now
+from pipelines.errors import UserError
 from pipelines.pages import Page
 from pipelines.records import Document, Skipped
 from pipelines.run import Run
@@ -25,8 +35,6 @@ from pipelines.urls import site_of
 
 # More than download at once, so that extraction never leaves the connections idle.
 PAGES_AT_ONCE = 6
-FAILURES_IN_A_ROW = 25
-TROUBLES = ("blocked", ASKED_TO_WAIT, *PASSING)
 
 
 @dataclass(frozen=True)
@@ -55,10 +63,20 @@ class SiteCrawl:
         self._answered = 0
 
     async def run(self) -> None:
+        try:
+            await self._crawl()
+        except* (UserError, OSError):
+            raise
+        except* Exception as faults:  # whatever one site sends, the others are still crawled
+            self._stop("failed", f"unexpected {faults.exceptions[0]!r}")
+        await self._shared.recorder.keep(self._report)
+
+    async def _crawl(self) -> None:
         recorder, pace = self._shared.recorder, self._fetcher.pace
         pace.pause(recorder.come_back_at.get(self._scope.site, 0) - time.time())
         if found := await self._reach():
             await self._choose_pages(*found)
+            self._shared.reader.pages_to_come += len(self._pages)
             async with asyncio.TaskGroup() as workers:
                 for _ in range(PAGES_AT_ONCE):
                     workers.create_task(self._fetch_pages())
@@ -68,7 +86,6 @@ class SiteCrawl:
         if (wait := min(pace.pause_left(), 7 * 86400)) > LONGEST_WAIT:
             self._stop(ASKED_TO_WAIT, f"it wants no request for {wait / 60:,.0f} minutes")
             recorder.come_back_at[self._scope.site] = time.time() + wait
-        await recorder.keep(self._report)
 
     async def _reach(self) -> tuple[str, Robots] | None:
         """The first of the site's addresses that answers, with its rules."""
@@ -118,7 +135,7 @@ class SiteCrawl:
         self._report.status, self._report.note = status, note
 
     async def _fetch_pages(self) -> None:
-        while self._pages and len(self._troubles_in_a_row) < FAILURES_IN_A_ROW:
+        while self._pages and len(self._troubles_in_a_row) < TROUBLES_IN_A_ROW:
             if self._fetcher.pace.pause_left() > LONGEST_WAIT:
                 return
             key, candidate = self._pages.pop()
@@ -134,6 +151,7 @@ class SiteCrawl:
                 self._troubles_in_a_row.clear()
                 self._answered += 1
             await self._keep(key, candidate, record, page)
+            self._shared.reader.pages_to_come -= 1
             self._shared.advance(1)
 
     async def _download(self, url: str) -> Page:

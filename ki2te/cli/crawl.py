@@ -76,6 +76,8 @@ def crawl(
     with Store(settings.db) as store:
         reports = spiders.crawl(store, settings, LABELS[spider.lower()], options)
     print_reports(reports, as_json)
+    if failed := [report.site for report in reports if report.status == "failed"]:
+        raise UserError(f"KI2TE has a fault, which {failed[0]} met. Please report the note above.")
     if reports and all(report.status == UNREACHABLE for report in reports):
         raise UserError("No site could be reached. Check the network and the list of sites.")
 

@@ -60,6 +60,13 @@ def at_site(db: Connection, site: str) -> Iterator[Visit]:
     return (Visit(*row) for row in db.execute(select(visits).filter_by(site=site)))
 
 
+def has_other_topic(db: Connection, sites: Iterable[str], topic: str | None) -> bool:
+    """Whether pages of these sites were stored for a topic that isn't `topic`."""
+    query = select(visits.c.key).filter_by(outcome="stored").limit(1)
+    query = query.where(visits.c.topic.is_not(None), visits.c.topic.is_distinct_from(topic))
+    return any(db.scalar(query.filter_by(site=site)) for site in sites)
+
+
 def finish(db: Connection, sites: Iterable[str]) -> None:
     """A crawl of these sites has ended, so the next one has its whole limit."""
     for site in sites:

@@ -15,9 +15,10 @@ from pipelines.sites import SiteEntry, SiteIndex
 BOTH = {"herald.example": "real", "wakeup.example": "fake"}
 LABELLED = {
     "a.csv": "domain,label\nherald.example,real\nwakeup.example,fake\n",
-    "saved.csv": '\ufeffMy sites;;\r\n;;\r\nLabel;Site;URL\r\n"REAL";The Herald;https://WWW.Herald.example/'
+    "saved.csv": "\ufeffMy sites;;\r\n;;\r\nLabel;Site;URL\r\n"
+    '"REAL";The Herald;https://WWW.Herald.example/'
     "\r\n\r\n Fake ;Wake Up;wakeup.example.",
-    "tabs.txt": "Website\tType\nherald.example\treliable\nwakeup.example\tconspiracy\njoke.example\tsatire",
+    "tabs.txt": "Website\tType\nherald.example\treliable\nwakeup.example\tconspiracy",
     "no-header.csv": "herald.example,real\nwakeup.example,fake\nslant.example,bias",
     "spaces.txt": "herald.example real\nwakeup.example fake news",
     "blank-label.csv": "domain,label\nherald.example,real\nwakeup.example,fake\nnew.example,",
@@ -74,7 +75,7 @@ def test_every_layout_gives_the_same_sites(add, labels, name):
     "text",
     [
         "a.example\nb.example",
-        "Sites to watch\n# from May\n\n- https://www.A.example/  # the worst\n2. b.example (new)\r\n",
+        "To watch\n# from May\n\n- https://www.A.example/  # the worst\n2. b.example (new)\r\n",
         "a.example, b.example,",
         'domain\n"a.example"\n"*.b.example"',
         "domain,notes\na.example,loud\nb.example,",

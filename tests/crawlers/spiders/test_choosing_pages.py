@@ -84,13 +84,14 @@ def test_pages_that_always_fail_do_not_hold_the_limit_for_ever(site, crawl):
     assert [crawl(site, "--limit", 1)["stored"] for _ in range(4)] == [0, 0, 0, 1]
 
 
-def test_a_new_topic_reads_again_what_the_old_one_passed_over(site, crawl, stored):
+def test_a_new_topic_reads_again_what_the_old_one_passed_over(site, cli, crawl, stored):
     urls = [site.article("/a"), site.article("/b", about="measles")]
     site.sitemap(urls)
     crawl(site)
     site.pages_asked()
     Path("measles.txt").write_text("measles", encoding="utf-8")
-    assert crawl(site, "--topic", "measles.txt")["stored"] == 1
+    result = cli("crawl", "fakenews", "--delay", 0, "--topic", "measles.txt")
+    assert "ki2te clean --topic measles.txt" in result.err
     assert (site.pages_asked(), sorted(stored())) == (["/b"], urls)
 
 

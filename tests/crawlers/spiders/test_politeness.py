@@ -116,6 +116,13 @@ def test_a_site_that_refuses_is_reported_as_blocked_and_left(site, crawl, stored
     assert sum(report["skipped"].values()) == 100
 
 
+def test_so_is_one_that_refuses_its_sitemaps(site, crawl):
+    site.sitemap([site.serve(f"/sitemap{n}.xml", status=403) for n in range(30)], index=True)
+    report = crawl(site)
+    assert report["status"] == "blocked"
+    assert report["sitemaps"] == {"read": 1, "blocked": 25, "not_tried": 5}
+
+
 def test_certificates_are_verified(site, crawl, tmp_path, monkeypatch):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name.from_rfc4514_string("CN=localhost")

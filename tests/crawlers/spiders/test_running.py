@@ -1,3 +1,4 @@
+import _thread
 import asyncio
 import os
 import subprocess
@@ -69,6 +70,18 @@ def test_a_rerun_after_a_kill_ends_with_the_same_corpus_and_archive(site, cli, s
     assert [page[:2] for page in corpus("again.db")] == [page[:2] for page in corpus("corpus.db")]
 
 
+def test_ctrl_c_stops_at_once_and_the_next_run_goes_on(site, store, crawl):
+    site.sitemap(site.articles("/a"))
+    released = threading.Event()
+    article = site.routes["/a"]
+    site.routes["/a"] = lambda _: (_thread.interrupt_main(), released.wait(120), article)[2]
+    with pytest.raises(KeyboardInterrupt):
+        spiders.crawl(store, Settings(), "fake", CrawlOptions(sites=site.url, delay=0))
+    released.set()
+    site.routes["/a"] = article
+    assert crawl(site)["stored"] == 1
+
+
 def test_the_archive_keeps_pages_that_were_not_stored(site, crawl):
     urls = [site.article("/a"), site.article("/b", about="measles")]
     site.sitemap([site.redirect("/old", "/a"), urls[1], f"{site.url}/gone"])
@@ -93,11 +106,11 @@ def test_a_busy_store_and_slow_extraction_time_no_download_out(site, store, monk
         with store.write():
             time.sleep(2.5)
 
-    def slowly(page, *arguments):
+    def slowly(page, **options):
         if page.url.endswith("/9"):
             threading.Thread(target=hold_the_store).start()
             time.sleep(2.1)
-        return read_page(page, *arguments)
+        return read_page(page, **options)
 
     monkeypatch.setattr(reader, "read_page", slowly)
     [report] = spiders.crawl(store, Settings(), "fake", CrawlOptions(sites=site.url, delay=0))
@@ -115,7 +128,8 @@ def test_a_page_that_never_comes_is_given_up(site, crawl, monkeypatch):
 def test_helper_processes_extract_the_same_pages(site, crawl, monkeypatch):
     site.sitemap(site.articles(*(f"/{n}" for n in range(30))))
     crawl(site, "--db", "here.db")
-    monkeypatch.setattr(reader, "SECONDS_WORTH_A_PROCESS", -1)
+    monkeypatch.setattr(reader, "QUEUE_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(reader, "PAGES_WORTH_PROCESSES", 1)
     crawl(site)
     assert len(corpus("corpus.db")) == 30
     assert corpus("corpus.db") == corpus("here.db")
@@ -123,15 +137,32 @@ def test_helper_processes_extract_the_same_pages(site, crawl, monkeypatch):
 
 def test_a_fault_in_extraction_costs_one_page(site, crawl, monkeypatch):
     site.sitemap(site.articles("/a"))
-    monkeypatch.setattr(reader, "read_page", lambda *_: 1 / 0)
+    monkeypatch.setattr(reader, "read_page", lambda _, **options: 1 / 0)
     assert crawl(site)["skipped"] == {"extraction_failed": 1}
+
+
+def test_a_fault_on_one_site_spares_the_others_and_is_not_hidden(
+    site, new_site, crawl, monkeypatch
+):
+    other, parse = new_site(), fetcher.Protego.parse
+    site.sitemap(site.articles("/a"))
+    other.serve("/robots.txt", "odd")
+    monkeypatch.setattr(fetcher.Protego, "parse", lambda text: 1 / 0 if text else parse(text))
+    reports = {report["site"]: report for report in crawl(f"{site.url},{other.url}", code=1)}
+    assert (reports[site.name]["stored"], reports[other.name]["status"]) == (1, "failed")
+
+
+def test_the_papers_extractor_can_be_used(site, crawl):
+    site.sitemap(site.articles("/a"))
+    assert crawl(site, "--extractor", "newspaper")["stored"] == 1
 
 
 def test_a_store_that_fails_ends_the_crawl_with_its_message(site, cli, monkeypatch):
     def full(*_):
         raise UserError("The disk is full.")
 
-    site.sitemap(site.articles(*(f"/{n}" for n in range(300))))
+    site.sitemap(site.articles(*(f"/{n}" for n in range(50))))
+    monkeypatch.setattr("crawlers.spiders.recorder.MOST_WAITING", 3)
     monkeypatch.setattr(visits, "save", full)
     result = cli("crawl", "fakenews", "--sites", site.url, "--delay", 0, code=1)
     assert result.err.splitlines()[-1] == "Error: The disk is full."
