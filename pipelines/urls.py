@@ -1,19 +1,32 @@
 """One spelling for each site and each page."""
 
+import re
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 import idna
 
+PARTS = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*://|//)?([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 DEFAULT_PORTS = (None, 80, 443)
 TRACKING_PREFIXES = ("utm_", "mc_", "fbclid", "gclid", "msclkid", "igshid", "ocid", "cmpid")
 
 
 def site_of(url: str) -> str | None:
     """The host of a URL or bare domain: lower-case ASCII, no `www.`, with any unusual port."""
-    url = url.strip()
+    return _site(_split(url)[0])
+
+
+def _split(url: str) -> tuple[str, ...]:
+    """The authority, path and query."""
+    found = PARTS.match(url.strip())
+    return found.groups("") if found else ("", "", "")
+
+
+@lru_cache(maxsize=10_000)  # a sitemap or an archive names the same few hosts over and over
+def _site(authority: str) -> str | None:
     try:
-        parts = urlsplit(url if "://" in url else f"//{url}")
+        parts = urlsplit(f"//{authority}")
         host, port = (parts.hostname or "").rstrip("."), parts.port
     except ValueError:
         return None
@@ -31,15 +44,15 @@ def normalise_url(url: str) -> str:
     site = site_of(url)
     if site is None:
         return url
-    parts = urlsplit(url.strip() if "://" in url else f"//{url.strip()}")
+    _, path, written_query = _split(url)
     # Escapes that aren't UTF-8 must survive, or different pages would share a key.
     exact = "surrogateescape"
     query = sorted(
         (name, value)
-        for name, value in parse_qsl(parts.query, keep_blank_values=True, errors=exact)
+        for name, value in parse_qsl(written_query, keep_blank_values=True, errors=exact)
         if not name.lower().startswith(TRACKING_PREFIXES)
     )
-    path = quote(unquote(parts.path, errors=exact), errors=exact).rstrip("/")
+    path = quote(unquote(path, errors=exact), errors=exact).rstrip("/")
     return site + path + (f"?{urlencode(query, errors=exact)}" if query else "")
 
 
