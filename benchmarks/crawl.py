@@ -8,10 +8,12 @@ a site whose index has 30 sitemaps of 50,000 URLs.
 
 import gzip
 import json
+import os
 import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -23,6 +25,7 @@ import psutil
 from benchmarks.figures import Figure
 
 SITES = 8
+SECONDS_BETWEEN_SAMPLES = 0.25
 SITEMAPS, URLS = 30, 50_000
 
 
@@ -35,22 +38,25 @@ class Cost:
 
 
 def run(folder: Path, *arguments: object) -> Cost:
-    """Run Python with `arguments`, sampling it and its helpers."""
-    cpu: dict[int, float] = {}
-    peak, start, output = 0, time.perf_counter(), folder / "output.txt"
-    with output.open("wb") as file:
-        process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=file)
-        while True:
+    """Run Python with `arguments`, sampling the memory of it and its helpers."""
+    peak, output = 0, folder / "output.txt"
+    start, cpu_start = time.perf_counter(), children_cpu_seconds()
+    with output.open("wb") as file, ThreadPoolExecutor(1) as waiter:
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=file)
+        ended = waiter.submit(lambda: (process.wait(), time.perf_counter())[1])
+        while wait([ended], timeout=SECONDS_BETWEEN_SAMPLES).not_done:
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
+                main = psutil.Process(process.pid)
+                family = [main, *main.children()]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-                cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                if process.wait(0.05):
-                    raise RuntimeError(f"{arguments} failed")
-                break
-    seconds = time.perf_counter() - start
-    return Cost(seconds, sum(cpu.values()), peak / 1e6, output.read_text(encoding="utf-8"))
+    assert process.returncode == 0, arguments
+    cpu_seconds = children_cpu_seconds() - cpu_start
+    return Cost(ended.result() - start, cpu_seconds, peak / 1e6, output.read_text(encoding="utf-8"))
+
+
+def children_cpu_seconds() -> float:
+    """Zero on Windows, where the CPU figure is left out."""
+    return os.times().children_user + os.times().children_system
 
 
 def crawl_with_ki2te(folder: Path, db: str, urls: list[str], *options: str) -> Cost:
@@ -110,6 +116,7 @@ def speed(data: Path, folder: Path) -> list[Figure]:
             ("pages a second", ours.seconds, stock.seconds),
             ("pages a CPU-second", ours.cpu_seconds, stock.cpu_seconds),
         ]
+        if own
     ] + [Figure("Articles stored", str(stored), f"Scrapy with newspaper3k {stock.output.strip()}")]
 
 

@@ -30,7 +30,7 @@ from pipelines.run import Run
 from pipelines.settings import Settings
 from pipelines.sites import SiteEntry
 from pipelines.store import Store, sites, visits
-from pipelines.topics import load_topic
+from pipelines.topics import Topic, load_topic
 
 SCRAPY_SETTINGS = {
     # Plain asyncio, since Twisted's reactor can run only once in a process.
@@ -71,22 +71,12 @@ def crawl(
         delay=settings.crawl_delay if options.delay is None else options.delay,
     )
     topic = load_topic(settings.topic)
-    if settings.extractor not in EXTRACTORS:
-        raise UserError(
-            f"There is no extractor '{settings.extractor}'. Use {' or '.join(EXTRACTORS)}."
-        )
-    if settings.extractor == "newspaper":
-        require("newspaper", "paper")
+    _check_extractor(settings.extractor)
     entries = sites_for(store, settings, label, options.sites)
     scopes = [scope for scope in _scopes(store, entries) if options.has_site(scope.site)]
     reports = [SiteReport(scope.site) for scope in scopes]
     say(f"Crawling {len(scopes):,} {label} site{'' if len(scopes) == 1 else 's'}.")
-    with store.read() as db:
-        if visits.has_other_topic(db, [scope.site for scope in scopes], topic.key):
-            say(
-                "The topic has changed, so pages that had no keyword are read again. Stored pages "
-                f"keep their own topic, unless you run: ki2te clean --topic {settings.topic}"
-            )
+    _mention_topic_change(store, scopes, topic, settings.topic)
     scrapy_settings = ScrapySettings()
     own = {"USER_AGENT": settings.user_agent, "NAMED_ADDRESSES": list(named_addresses(entries))}
     scrapy_settings.setdict(SCRAPY_SETTINGS | own)
@@ -112,6 +102,23 @@ def crawl(
     with store.write() as db:
         visits.finish(db, [scope.site for scope in scopes])
     return reports
+
+
+def _check_extractor(name: str) -> None:
+    """Before any site is troubled."""
+    if name not in EXTRACTORS:
+        raise UserError(f"There is no extractor '{name}'. Use {' or '.join(EXTRACTORS)}.")
+    if name == "newspaper":
+        require("newspaper", "paper")
+
+
+def _mention_topic_change(store: Store, scopes: list[Scope], topic: Topic, typed: str) -> None:
+    with store.read() as db:
+        if visits.has_other_topic(db, [scope.site for scope in scopes], topic.key):
+            say(
+                "The topic has changed, so pages that had no keyword are read again. Stored pages "
+                f"keep their own topic, unless you run: ki2te clean --topic {typed}"
+            )
 
 
 def _scopes(store: Store, entries: list[SiteEntry]) -> list[Scope]:
