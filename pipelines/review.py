@@ -32,6 +32,7 @@ def browse(
     status: str | None = None,
     label: str | None = None,
     site: str | None = None,
+    decided: bool = False,
     before: int | None = None,
     limit: int = 50,
 ) -> Listing:
@@ -49,13 +50,13 @@ def browse(
         if site:
             allowed["site"] = sorted(judgements.sites_named(db, [site]))
         words = re.findall(r"[^\W_]+", query)[:MOST_WORDS]
-        ids = search.find(db, words, allowed, before, limit + 1)
+        ids = search.find(db, words, allowed, before, limit + 1, decided)
         return Listing(judgements.by_id(db, ids[:limit]), ids[limit - 1] if ids[limit:] else None)
 
 
 def documents(store: Store, ids: Iterable[int]) -> list[Judged]:
     """Those of the documents that exist, in the order asked for."""
-    ids = list(ids)
+    ids = [document_id for document_id in ids if 0 < document_id < 2**63]
     with store.read() as db:
         found = {document.id: document for document in judgements.by_id(db, ids)}
     return [found[document_id] for document_id in ids if document_id in found]
@@ -88,6 +89,11 @@ def decide(store: Store, document_id: int, action: Action) -> Judged:
         decisions.save(db, found.facts, choices[action])
     refresh(store)
     return documents(store, [document_id])[0]
+
+
+def decided_ids(store: Store) -> set[int]:
+    with store.read() as db:
+        return decisions.decided_ids(db)
 
 
 def _statuses(db: Connection) -> list[str]:

@@ -8,6 +8,7 @@ from pipelines.clean import similarity
 from pipelines.clean.duplicates import text_loader
 from pipelines.clean.settings import CleaningSettings
 from pipelines.clean.similarity import Sketches
+from pipelines.clean.words import distinct, shared, shingles, words
 from pipelines.clean.work import batches, take
 from pipelines.store import Connection, Store, pending, reposts
 from pipelines.store.pending import Step
@@ -42,7 +43,7 @@ def match_papers(store: Store, settings: CleaningSettings) -> None:
             abstracts = reposts.abstracts(db, numbers)
             papers = np.zeros(len(abstracts), similarity.SKETCH)
             papers["id"] = list(abstracts)
-            similarity.sign(papers, [similarity.words(text) for text in abstracts.values()])
+            similarity.sign(papers, [words(text) for text in abstracts.values()])
             pairs = list(_matches(db, articles, papers, settings))
         with store.write() as db:
             reposts.replace_papers(db, {int(paper["id"]): paper.tobytes() for paper in papers})
@@ -62,7 +63,7 @@ def _matches(
         document_id = int(articles["id"][place])
         _, article = load(document_id)
         for number, text in reposts.abstracts(db, close["id"].tolist()).items():
-            abstract = similarity.distinct(similarity.shingles(similarity.words(text)))
-            mostly = similarity.shared(article, abstract) >= SHARE_OF_ARTICLE * len(article)
+            abstract = distinct(shingles(words(text)))
+            mostly = shared(article, abstract) >= SHARE_OF_ARTICLE * len(article)
             if mostly and similarity.are_copies(article, abstract, settings.similarity):
                 yield document_id, number

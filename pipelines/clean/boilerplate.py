@@ -12,7 +12,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from pipelines.clean.settings import CleaningSettings
-from pipelines.clean.similarity import Hashes, distinct, shared, shingles, words
+from pipelines.clean.words import Hashes, distinct, shared, shingles, words
 from pipelines.clean.work import take, whole_groups
 from pipelines.store import Connection, Store, lines, pending, readings
 from pipelines.store.lines import Site

@@ -17,13 +17,14 @@ _DATELINE = re.compile(
 )
 _BYLINE = re.compile(
     rf"(?:(?:by|from|via|sources?)\b:?\s*)?(?:{_AGENCIES})(?: staff(?: writers?)?)?"
-    rf"|(?:by )[^:]{{3,80}}?[,/|(\s-]\s*(?:{_AGENCIES})(?: \w+)?(?: writers?| reporters?)?",
+    rf"|by (?:(?:(?-i:[A-ZÀ-Þ])[\w.'’]*|and|&|de|van|for|of)[\s,/|(–—-]+){{1,12}}"
+    rf"(?:{_AGENCIES})(?: \w+)?(?: writers?| reporters?)?",
     re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(
     # "© AFP 2020 / A. Name" is a photograph's.
     rf"^\W*(?:copyright|©|\(c\))[\s©]*(?:\d{{4}},?\s+)?(?:by )?(?:{_AGENCY})\b(?![\s\d]*/)"
-    rf"|\((?:additional )?(?:reporting|writing) by [^()]+\bediting by\b"
+    rf"|(?:^|\()(?:additional )?(?:reporting|writing) by [^()]+\bediting by\b"
     rf"|[.!?”\"]\s*(?:\((?:sources?:\s*)?(?:{_AGENCIES})\)|[-–—]+\s*(?:{_AGENCIES}))\W*$"
     rf"|^our standards: the thomson reuters trust principles"
     rf"|^\W*this (?:story|article|report) was (?:\w+ ){{1,2}}(?:by|from) (?:{_AGENCY})\b",

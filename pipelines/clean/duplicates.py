@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from pipelines.clean import language, similarity
 from pipelines.clean.settings import CleaningSettings
-from pipelines.clean.similarity import Hashes, Places, Sketches
+from pipelines.clean.similarity import Places, Sketches
+from pipelines.clean.words import Hashes, distinct, shared, shingles, words
 from pipelines.clean.work import take
 from pipelines.store import Connection, Store, judgements, pending, readings
 from pipelines.store.pending import Step
@@ -48,7 +49,7 @@ def text_loader(db: Connection) -> Callable[[int], tuple[str | None, Hashes]]:
     @lru_cache(5000)
     def load(document_id: int) -> tuple[str | None, Hashes]:
         title, text = readings.title_and_text(db, document_id, clean=True)
-        return title, similarity.distinct(similarity.shingles(similarity.words(text)))
+        return title, distinct(shingles(words(text)))
 
     return load
 
@@ -157,7 +158,7 @@ def _agree(first: tuple[str | None, Hashes], second: tuple[str | None, Hashes]) 
     """Whether two texts bear out a canonical link. Many sites put the same one on every page."""
     shorter = min(len(first[1]), len(second[1]))
     share = SAME_TITLE_SHARE if first[0] and first[0] == second[0] else CANONICAL_SHARE
-    return similarity.shared(first[1], second[1]) >= max(share * shorter, 1)
+    return shared(first[1], second[1]) >= max(share * shorter, 1)
 
 
 def _join_near_duplicates(

@@ -11,15 +11,16 @@ from pipelines.errors import UserError
 ENGLISH = "en"
 # The default encoder and topics are English, so a fair share of English decides for it.
 ENGLISH_SHARE = 0.2
-SAMPLE = 800
+SAMPLE = 400
 # Bytes of letters below which a verdict is a guess.
 SURE_BYTES = 40
 # Links and handles are in no language, and CLD2 refuses control characters and noncharacters.
 _NOISE = re.compile(
     r"https?://\S+|[@#]\w+|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]"
 )
+_NAME_AND_FIGURE = re.compile(r"[A-Z][a-z]{1,20}\W{1,2}\d+|\d\W{1,2}[A-Z][a-z]+")
 _OLD_CODES = {"iw": "he", "jw": "jv", "nb": "no"}
-_BY_NAME = {name.lower(): code for name, code in pycld2.LANGUAGES}
+_BY_NAME: dict[str, str] = {name.lower(): code for name, code in pycld2.LANGUAGES}
 _CODES = {_OLD_CODES.get(code, code) for code in _BY_NAME.values() if "-" not in code} - {
     "un",
     "xxx",
@@ -31,9 +32,9 @@ def detect(text: str, declared: str | None) -> tuple[str | None, bool]:
     # From the middle, since a page's first lines are often its site's and not the story's.
     start = max(len(text) - SAMPLE, 0) // 2
     code, sure = _detect(text[start : start + SAMPLE])
-    if code != ENGLISH and len(text) > SAMPLE:
-        # The sample may have been a quotation or a table.
-        code, sure = _detect(text[: 20 * SAMPLE])
+    if code not in (ENGLISH, None) or (code is None and len(text) > SAMPLE):
+        # The sample may have been a quotation, or a table of place names and figures.
+        code, sure = _detect(_NAME_AND_FIGURE.sub(" ", text[: 20 * SAMPLE]))
     if not sure and declared and (stated := _code(declared)) and code in (None, stated):
         return stated, True
     return code, sure
@@ -57,7 +58,7 @@ def parse(typed: str) -> str:
 
 def _code(name: str) -> str | None:
     base = re.split("[-_]", name.strip().lower())[0]
-    code: str = _BY_NAME.get(base, base)
+    code = _BY_NAME.get(base, base)
     code = _OLD_CODES.get(code, code)
     return code if code in _CODES else None
 

@@ -8,6 +8,7 @@ import numpy as np
 from pipelines.clean import boilerplate, dirt, language, similarity
 from pipelines.clean.settings import CleaningSettings
 from pipelines.clean.similarity import key
+from pipelines.clean.words import Hashes, words
 from pipelines.clean.work import batches, take
 from pipelines.records import full_text
 from pipelines.store import Connection, Store, lines, pending, readings, reposts, runs, search
@@ -47,9 +48,9 @@ def _read_all(
         is_article = row.kind == "article"
         furniture = repeated.get((row.dataset, row.site), set()) if is_article else set()
         topic = _topic(row.topic if settings.topic is None else settings.topic, topics)
-        reading, words = _read(row, furniture, topic)
+        reading, hashes = _read(row, furniture, topic)
         found.append(reading)
-        texts.append(words if is_article else [])
+        texts.append(hashes if is_article else hashes[:0])
         keys.append(_keys(row))
     sketches["id"] = [reading.document_id for reading in found]
     sketches["text"] = [reading.text_key for reading in found]
@@ -66,30 +67,31 @@ def _topic(topic_key: str | None, topics: Mapping[str, Topic]) -> Topic:
     return topics.get(topic_key or "", EVERYTHING)
 
 
-def _read(row: Any, furniture: set[int], topic: Topic) -> tuple[Reading, list[bytes]]:
+def _read(row: Any, furniture: set[int], topic: Topic) -> tuple[Reading, Hashes]:
     raw, is_article = row.text, row.kind == "article"
     removed = boilerplate.removed_lines(raw, furniture)
     text = readings.without_lines(raw, removed)
-    words = similarity.words(text)
+    hashes = words(text)
     # With no words left there is nothing to compare but the text as it came.
-    content = b" ".join(words) or f"{row.title}\n{raw}".encode("utf-8", "replace")
+    content = hashes.tobytes() or f"{row.title}\n{raw}".encode("utf-8", "replace")
     code, sure = language.detect(text, row.language)
-    abstract_sized = is_article and similarity.FEWEST_WORDS <= len(words) <= dirt.LONGEST_ABSTRACT
+    abstract_sized = is_article and similarity.FEWEST_WORDS <= len(hashes) <= dirt.LONGEST_ABSTRACT
     reading = Reading(
         document_id=row.id,
         dataset=row.dataset,
         removed_lines=removed,
-        word_count=len(words),
+        word_count=len(hashes),
         text_key=key(row.kind.encode() + content),
         on_topic=topic.matches(full_text(row.title, text)),
         found_language=code,
         language_is_sure=sure,
-        # In the text as it came, since a site's many agency stories repeat the same credit.
-        agency_credit=is_article and dirt.has_agency_credit(raw, row.authors),
+        # A site's many agency stories repeat one credit, and a long footer can hide another.
+        agency_credit=is_article
+        and any(dirt.has_agency_credit(t, row.authors) for t in (text, raw)),
         abstract_form=abstract_sized and dirt.has_abstract_form(raw),
         abstract_sized=abstract_sized,
     )
-    return reading, words
+    return reading, hashes
 
 
 def _keys(row: Any) -> tuple[int, int, int, int]:

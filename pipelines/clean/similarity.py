@@ -1,7 +1,5 @@
-"""Comparing texts: words, shingles, MinHash sketches, and finding the pairs worth a close look."""
+"""Comparing texts: MinHash sketches, and finding the pairs that are worth a close look."""
 
-import string
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,11 +7,11 @@ from numpy.typing import NDArray
 from rensa import RMinHash
 from xxhash import xxh3_64_intdigest
 
-Hashes = NDArray[np.uint64]
+from pipelines.clean.words import Hashes, distinct, shared, shingles, words
+
 Places = NDArray[np.intp]
 Sketches = NDArray[np.void]
 
-SHINGLE_WORDS = 4
 # In shorter texts one word can turn the meaning round, so only equal ones are copies.
 FEWEST_WORDS = 50
 # A copy also holds this much of the longer text: one that is merely quoted is another story.
@@ -38,69 +36,13 @@ SKETCH = np.dtype(
     ]
 )
 
-_MEANINGFUL = "$%+<=>"
-_PUNCTUATION = "".join(sorted(set(string.punctuation) - set(_MEANINGFUL))).encode()
-_TO_WORDS = bytes.maketrans(
-    _PUNCTUATION + string.ascii_uppercase.encode(),
-    b" " * len(_PUNCTUATION) + string.ascii_lowercase.encode(),
-)
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI")
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-class _Folded(dict[bytes, bytes]):
-    """The plain spelling of words with characters beyond ASCII, remembered since they recur."""
-
-    def __missing__(self, word: bytes) -> bytes:
-        if len(self) > 100_000:
-            self.clear()
-        text = unicodedata.normalize("NFKC", word.decode()).casefold()
-        self[word] = "".join(map(_spaced, text)).encode()
-        return self[word]
-
-
-def _spaced(character: str) -> str:
-    category = unicodedata.category(character)
-    if category == "Cf":  # soft hyphens and the like
-        return ""
-    if category[0] in "PZC" and character not in _MEANINGFUL:
-        return " "
-    unspaced = unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
-    return f" {character} " if unspaced else character
-
-
-_folded = _Folded()
-
-
-def words(text: str) -> list[bytes]:
-    """The words of a text, whatever their letter case, spacing and punctuation."""
-    spaced = text.encode("utf-8", "replace").translate(_TO_WORDS)
-    if not text.isascii():
-        spaced = b" ".join([word if word.isascii() else _folded[word] for word in spaced.split()])
-    return spaced.split()
-
 
 def key(data: bytes) -> int:
     """A hash that is never 0 and survives JSON, which is exact to 53 bits."""
     return xxh3_64_intdigest(data) >> 11 or 1
 
 
-def shingles(text_words: list[bytes]) -> Hashes:
-    """A hash of each run of SHINGLE_WORDS words, in order."""
-    hashes = np.array(RMinHash.hash_token_sets([text_words])[0], np.uint64)
-    count = max(len(hashes) - SHINGLE_WORDS + 1, 0)
-    mixed = hashes[:count]
-    for offset in range(1, SHINGLE_WORDS):
-        mixed = mixed * _MIXER + hashes[offset : offset + count]
-    return mixed
-
-
-def distinct(hashes: Hashes) -> Hashes:
-    ordered = np.sort(hashes)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
-
-
-def sign(sketches: Sketches, texts: Sequence[list[bytes]]) -> None:
+def sign(sketches: Sketches, texts: Sequence[Hashes]) -> None:
     """Fill in the MinHash signature of each text that is long enough to have near-duplicates."""
     places = [place for place, text in enumerate(texts) if len(text) >= FEWEST_WORDS]
     if not places:
@@ -115,17 +57,12 @@ def sign(sketches: Sketches, texts: Sequence[list[bytes]]) -> None:
 def version() -> int:
     """Changes when the MinHash library starts to give other signatures than the stored ones."""
     sketches = np.zeros(2, SKETCH)
-    sign(sketches, [[b"word %d" % number for number in range(size)] for size in (60, 2000)])
+    sign(sketches, [words(str(list(range(size)))) for size in (60, 2000)])
     return key(sketches.tobytes())
 
 
 def unpack(blobs: Sequence[bytes]) -> Sketches:
     return np.frombuffer(b"".join(blobs), SKETCH)
-
-
-def shared(first: Hashes, second: Hashes) -> int:
-    """How many hashes two `distinct` arrays have in common."""
-    return len(np.intersect1d(first, second, assume_unique=True))
 
 
 def are_copies(first: Hashes, second: Hashes, similarity: float) -> bool:

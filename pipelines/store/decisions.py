@@ -20,14 +20,29 @@ decisions = Table(
 )
 
 OF_DOCUMENT = decisions.c.page == documents.c.page
+DECIDED = select(documents.c.id).where(documents.c.page.in_(select(decisions.c.page)))
 
 
 def save(db: Connection, document: Document, decision: Decision | None) -> None:
     """Record a decision on a stored document; None takes it back."""
-    same_key = select(documents.c.id).filter_by(dataset=document.dataset, key=document.key)
-    stored = same_key.filter_by(hash=text_hash(full_text(document.title, document.text)))
-    page = db.execute(stored.with_only_columns(documents.c.page)).scalar_one()
+    page = _page(db, document)
     db.execute(decisions.delete().filter_by(page=page))
     if decision:
         db.execute(decisions.insert().values(page=page, decision=decision))
-    pending.add_selected(db, Step.JUDGE, same_key)
+    pending.add_selected(db, Step.JUDGE, select(documents.c.id).filter_by(page=page))
+
+
+def adopt(db: Connection, document: Document, decision: Decision) -> None:
+    """Take over a decision from another corpus, unless one was made in this one."""
+    if not db.scalar(select(decisions.c.decision).filter_by(page=_page(db, document))):
+        save(db, document, decision)
+
+
+def decided_ids(db: Connection) -> set[int]:
+    return set(db.scalars(DECIDED))
+
+
+def _page(db: Connection, document: Document) -> int:
+    content = text_hash(full_text(document.title, document.text))
+    query = select(documents.c.page).filter_by(dataset=document.dataset, key=document.key)
+    return int(db.execute(query.filter_by(hash=content)).scalar_one())

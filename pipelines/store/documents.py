@@ -36,7 +36,7 @@ documents = Table(
     Column("dataset", Text, nullable=False),
     Column("key", Text, nullable=False),
     Column("hash", LargeBinary, nullable=False),
-    Column("page", Integer, nullable=False),  # the versions of one page share it
+    Column("page", Integer, nullable=False, index=True),  # the versions of one page share it
     Column("kind", Text, nullable=False),
     Column("url", Text),
     Column("canonical_url", Text),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import DDL, Connection, column, event, func, literal_column, select, table
 
 from pipelines.store.database import metadata
+from pipelines.store.decisions import DECIDED
 from pipelines.store.documents import documents
 from pipelines.store.judgements import judgements
 from pipelines.store.pending import among
@@ -19,6 +20,10 @@ event.listen(
         "columnsize=0, tokenize='porter unicode61 remove_diacritics 2')"
     ),
 )
+# Fewer, larger merges: indexing takes a quarter less time, and searching no longer.
+for _option in ("'hashsize', 16000000", "'automerge', 16"):
+    _tune = f"INSERT INTO document_words (document_words, rank) VALUES ({_option})"
+    event.listen(metadata, "after_create", DDL(_tune))
 document_words = table("document_words", column("rowid"), column("words"))
 
 
@@ -36,6 +41,7 @@ def find(
     allowed: Mapping[str, list[str]],
     before: int | None,
     limit: int,
+    decided: bool,
 ) -> list[int]:
     """Ids below `before`, falling, with all `words` and an allowed value in each named column."""
     position = document_words.c.rowid if words else judgements.c.document_id
@@ -43,8 +49,10 @@ def find(
     if words:
         match = literal_column("document_words").match(" ".join(f'"{word}"' for word in words))
         query = query.join(judgements, judgements.c.document_id == position).where(match)
+    if decided:
+        query = query.where(judgements.c.document_id.in_(DECIDED))
     if before is not None:
-        query = query.where(position < before)
+        query = query.where(position < max(min(before, 2**62), 0))
     for name, values in allowed.items():
         query = query.where(judgements.c[name].in_(values))
     return list(db.scalars(query))

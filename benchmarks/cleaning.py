@@ -1,0 +1,141 @@
+"""110,000 articles of ReCOVery's lengths are made from random eight-word runs of its text, on 200
+sites with a banner and a footer each; one in twenty is an edited copy of another. KI2TE's time is
+the whole first refresh of that corpus: boilerplate, language, topic, duplicates, labels, the search
+index, and reading and writing the store. datasketch only shingles, hashes, queries and inserts
+texts that are in memory (128 permutations, threshold 0.5); it is timed on the first 5,000 and
+scaled up. Times are CPU seconds, and memory is the peak of a process that only cleans.
+"""
+
+import csv
+import multiprocessing
+import random
+import re
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from datetime import date, timedelta
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from benchmarks.figures import Figure, seconds
+from pipelines.clean import refresh
+from pipelines.records import Document
+from pipelines.sites import SiteEntry
+from pipelines.store import Store, documents, runs, sites
+from pipelines.topics import COVID
+
+ARTICLES, ADDED, PEER_SAMPLE, SITES = 110_000, 100, 5000, 200
+RUN_WORDS, RUNS_IN_LINE = 8, 5
+
+
+def real_bodies(data: Path) -> list[str]:
+    csv.field_size_limit(10**8)
+    bodies = set()
+    for path in data.glob("recovery/*/*.csv"):
+        with path.open(encoding="utf-8", newline="") as file:
+            bodies |= {row["body_text"].strip() for row in csv.DictReader(file)}
+    return sorted(bodies - {""})
+
+
+def articles(data: Path) -> Iterator[Document]:
+    """An endless, repeatable stream."""
+    bodies = real_bodies(data)
+    lengths = [max(len(body.split()) // RUN_WORDS, 2 * RUNS_IN_LINE) for body in bodies]
+    words = " ".join(bodies).split()
+    pieces = [" ".join(words[at : at + RUN_WORDS]) for at in range(len(words) - RUN_WORDS)]
+    chance = random.Random(0)
+    lines: list[str] = []
+    for number in range(10**9):
+        if number % 20 == 19:
+            lines = [*lines[: len(lines) * 4 // 5 + 1], "Republished with permission."]
+        else:
+            runs_of_words = chance.choices(pieces, k=chance.choice(lengths))
+            starts = range(0, len(runs_of_words), RUNS_IN_LINE)
+            lines = [" ".join(runs_of_words[at : at + RUNS_IN_LINE]) for at in starts]
+        site = f"site{chance.randrange(SITES)}.example"
+        furniture = f"Coronavirus updates from {site}", f"Subscribe to {site} for more stories."
+        yield Document(
+            dataset="news",
+            key=f"{site}/{number}",
+            url=f"https://{site}/{number}",
+            site=site,
+            title=chance.choice(pieces),
+            text="\n".join([furniture[0], *lines, furniture[1]]),
+            published=date(2020, 1, 1) + timedelta(chance.randrange(730)),
+            basis="site_list",
+            topic=COVID.key,
+            source="crawl",
+        )
+
+
+def fill(store: Store, stream: Iterator[Document], count: int) -> None:
+    """Store articles and their sites, without cleaning them."""
+    with store.write() as db:
+        runs.save_topic(db, COVID)
+        labels = ["fake", "real", "real", "real"] * (SITES // 4)
+        sites.add(db, [SiteEntry(f"site{n}.example", labels[n], "list") for n in range(SITES)])
+        for start in range(0, count, 1000):
+            documents.add(db, islice(stream, min(1000, count - start)))
+
+
+def timed_refresh(path: Path) -> tuple[float, int]:
+    """CPU seconds, and the peak of resident memory."""
+    process, samples, done = psutil.Process(), [], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            samples.append(process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    with Store(path) as store:
+        spent = seconds(lambda: refresh(store), time.process_time)
+    done.set()
+    return spent, max(samples, default=0)
+
+
+def in_own_process(path: Path) -> tuple[float, int]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(timed_refresh, path).result()
+
+
+def datasketch_seconds(texts: list[str]) -> float:
+    from datasketch import MinHash, MinHashLSH
+
+    def shingles(text: str) -> list[bytes]:
+        words = re.findall(r"\w+", text.lower())
+        return [" ".join(words[at : at + 4]).encode() for at in range(len(words) - 3)]
+
+    def one_pass() -> None:
+        index = MinHashLSH(threshold=0.5, num_perm=128)
+        for number, signature in enumerate(MinHash.generator(map(shingles, texts), num_perm=128)):
+            index.query(signature)
+            index.insert(number, signature)
+
+    return seconds(one_pass, time.process_time)
+
+
+def measure(data: Path) -> list[Figure]:
+    sample = [article.text for article in islice(articles(data), PEER_SAMPLE)]
+    peer = datasketch_seconds(sample) * ARTICLES / PEER_SAMPLE
+    stream = articles(data)
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "corpus.db")) as store:
+        fill(store, stream, ARTICLES)
+        whole, memory = in_own_process(store.path)
+        fill(store, stream, ADDED)
+        added, _ = in_own_process(store.path)
+        idle, _ = in_own_process(store.path)
+    return [
+        Figure(
+            f"Cleaning {ARTICLES:,} articles",
+            f"{whole:.0f} s",
+            f"datasketch MinHashLSH {peer:.0f} s",
+            f"{peer / whole:.1f}x",
+        ),
+        Figure("Peak memory", f"{memory / 1e9:.2f} GB"),
+        Figure(f"Adding {ADDED} articles", f"{added:.1f} s", "a full pass", f"{added / whole:.1%}"),
+        Figure("Refreshing with nothing new", f"{idle * 1000:.0f} ms"),
+    ]
