@@ -13,7 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawlers.commoncrawl import Job, collect, ingest, records, stretch
+from ki2te.demo import fiction
 from ki2te.demo.commoncrawl_mirror import HTML, warc_file, warc_page
+from ki2te.demo.news_site import NewsSite
 from pipelines.settings import Settings
 from pipelines.store import Store
 from tests.crawlers.commoncrawl.helpers import SITE, corpus, pages, stored_urls, urls
@@ -240,6 +242,18 @@ def test_stored_fake_sites_are_kept_only_when_asked_for(cli):
     assert stored_urls() == urls(PAGES)
     assert "1 added site" in cli("commoncrawl", "news.warc.gz", "--label", "fake").err
     assert stored_urls() == urls(PAGES + OTHERS)
+
+
+def test_a_crawls_archive_is_read_again_with_no_options(cli):
+    with NewsSite("Horn", fiction.stories("fake", 3)) as site:
+        cli("crawl", "fakenews", "--sites", site.url, "--archive", "archive", "--delay", 0)
+    cli("sites", "add", site.url, "--label", "fake", "--db", "again.db")
+    cli("commoncrawl", "archive", "--db", "again.db")
+    crawled, again = (
+        {(each.facts.url, each.facts.text, each.label) for each in corpus(path)}
+        for path in ("corpus.db", "again.db")
+    )
+    assert again == crawled and len(again) == 3
 
 
 @pytest.mark.parametrize(

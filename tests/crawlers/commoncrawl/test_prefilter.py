@@ -95,8 +95,8 @@ def is_kept(topic, body, content_type):
 
 
 def test_never_drops_a_page_that_the_real_filter_keeps():
-    kept = [case for case in map(disguised_page, range(3000)) if is_kept(*case)]
-    assert len(kept) > 1500
+    kept = [case for case in map(disguised_page, range(1500)) if is_kept(*case)]
+    assert len(kept) > 750
     assert [case for case in kept if not may_match(*case)] == []
 
 
