@@ -100,6 +100,9 @@ def check(
         str | None, Argument(metavar="[TEXT|URL]", help="A text, a URL, or - for standard input.")
     ] = None,
     file: options.InputFile = None,
+    html: Annotated[
+        Path | None, Option(metavar="OUT", help="Also write the results as one web page.")
+    ] = None,
     db: options.Db = None,
     model: options.ModelFile = None,
     as_json: options.Json = False,
@@ -112,8 +115,13 @@ def check(
     from pipelines.settings import load_settings
 
     settings = load_settings(db=db, model=model)
+    if html and (
+        html.suffix.lower() not in (".html", ".htm") or (file and html.resolve() == file.resolve())
+    ):
+        raise UserError("Give --html a file of its own, whose name ends in .html.")
     loaded = load(settings.model, settings.db)
     checked = failed = 0
+    kept = []
     with progress("Checking") as advance:
         for given, verdict in _verdicts(loaded, read_inputs(text, file, settings)):
             checked += verdict is not None
@@ -126,9 +134,19 @@ def check(
                 print_verdict(verdict)
             else:
                 say(f"Error: input {given.id}: {given.error}" if file else f"Error: {given.error}")
+            if html:
+                kept.append((given, verdict))
             advance(1)
     if not checked + failed:
         raise UserError(f"{file} has no rows to check. Give it a 'text' column and a row or more.")
+    if html and checked:
+        from ki2te.web.report import Checked, write_report
+
+        pages = [
+            Checked(each.id, each.text, its, each.error, each.is_article) for each, its in kept
+        ]
+        write_report(html, pages, settings, loaded.about)
+        say(f"Wrote {html}.")
     if failed and checked:
         say(f"{failed:,} of {checked + failed:,} inputs could not be checked.")
     if not checked:
@@ -181,13 +199,14 @@ def print_verdict(verdict: "Verdict") -> None:
         title = " ".join(paper.title.split())
         print_text(f"  {paper.contribution:+.3f}  {flag}{title}")
         print_text(f"          similarity {paper.similarity:.2f}, {paper.url or paper.id}", "dim")
-    if verdict.phrases:
-        print_text("\nPhrases (+ is towards fake)", "bold")
-    for phrase in verdict.phrases:
-        print_text(f"  {phrase.contribution:+.3f}  {phrase.text}")
-    listed = verdict.score - verdict.bias - verdict.rest
+    for phrases in filter(None, (verdict.phrases, verdict.against)):
+        print_text(f"\nPhrases towards {'fake' if phrases[0].contribution > 0 else 'real'}", "bold")
+        for phrase in phrases:
+            print_text(f"  {phrase.contribution:+.3f}  {phrase.text}")
+    shown = sum(each.contribution for each in verdict.papers)
+    shown += sum(each.contribution for each in verdict.phrases + verdict.against)
     print_text(
-        f"\nScore {verdict.score:+.3f} = bias {verdict.bias:+.3f}, listed {listed:+.3f}, "
-        f"the rest {verdict.rest:+.3f}"
+        f"\nScore {verdict.score:+.3f} = bias {verdict.bias:+.3f}, shown above {shown:+.3f}, "
+        f"the rest {verdict.score - verdict.bias - shown:+.3f}"
     )
-    print_text(f"{words.caveat}\n")
+    print_text(f"{words.caveat} For evidence on a claim, run: ki2te verify\n")

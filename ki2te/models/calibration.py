@@ -12,13 +12,14 @@ from ki2te.models.full import Floats, probability
 
 # A corpus's mix of classes is an accident of collection, so it may sway the odds only this far.
 MAX_ODDS = 2.0
-SLOPES, MIXES = (0.01, 50.0), (0.5, 2.0)
+SLOPES, MIXES = (0.01, 100.0), (0.5, 2.0)
 
 
 class Calibration(NamedTuple):
     slope: float
     mix: float  # what papers are multiplied by, beside wording
     shift: float
+    prior: float = 0.0  # the log-odds of a text of which nothing is known
 
     def log_odds(self, parts: Floats) -> Floats:
         """`parts` has a row of bias, wording and papers for each text."""
@@ -37,7 +38,7 @@ def calibrate(parts: Floats, is_fake: NDArray[np.bool_]) -> Calibration:
         return float(weights @ (np.logaddexp(0, log_odds) - targets * log_odds))
 
     best = minimize(loss, [3, 1, 0], bounds=[SLOPES, MIXES, (None, None)], method="L-BFGS-B")
-    return Calibration(*map(float, best.x))
+    return Calibration(*best.x.tolist())._replace(prior=float(np.log(odds)))
 
 
 def cross_calibrated(parts: Floats, is_fake: NDArray[np.bool_], folds: Sequence[Fold]) -> Floats:

@@ -6,7 +6,7 @@ fold works on the same matrices and nothing is copied.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,12 @@ from ki2te.models.presence import Presence, fewest_texts
 from ki2te.models.wording import Keys, Reading, are_short, to_embed, view_weights
 from pipelines.progress import progress
 
-PENALTY = 1.0
+PENALTY = 0.4
 # How freely the bias, each paper's own weight, and weights shared by similar papers may move.
-BIAS_FREEDOM, PAPER_FREEDOM, SHARED_FREEDOM = 10.0, 0.1, 0.3
-# A site of n texts counts about as n ** 0.25, so that the largest don't stand for their class.
-SITE_DAMPING, SMALL_SITE = 0.75, 5
+BIAS_FREEDOM, PAPER_FREEDOM, SHARED_FREEDOM = 10.0, 0.05, 0.2
+# Each site has an offset of its own, which takes up its house style and is then thrown away.
+# However large a site is, what its texts share counts as 1 / SITE_FREEDOM of an average site.
+SITE_FREEDOM = 3.0
 TOLERANCE = 3e-3
 
 
@@ -95,7 +96,8 @@ def predict(scorer: FullScorer, prepared: Prepared, test: Indices) -> Parts:
         places, known = look_up(presence.keys, view.keys)
         rarity, weights = np.zeros((2, len(presence.keys)))
         rarity[places[known]], weights[places[known]] = view.rarity[known], view.weights[known]
-        wording += (presence.row_sums(rarity * weights) * _inverse_norms(presence, rarity))[test]
+        scale = _inverse_norms(presence, rarity)
+        wording += (presence.row_sums(rarity * weights) * scale - (scale > 0) * view.centre)[test]
     papers = csr_array(prepared.closeness[test] * scorer.paper_weights)
     papers.eliminate_zeros()
     return Parts(scorer.bias, wording, papers)
@@ -119,12 +121,16 @@ def held_out_parts(
 
 
 def calibrated(raw: FullScorer, calibration: Calibration) -> FullScorer:
-    slope, mix, shift = calibration
-    views = tuple(View(view.keys, view.rarity, view.weights * slope) for view in raw.views)
-    paper_weights = raw.paper_weights * slope * mix
-    return FullScorer(
-        raw.bias * slope + shift, raw.short, views, raw.pool, raw.floor, paper_weights
+    slope, mix, shift, prior = calibration
+    first, *others = (
+        replace(view, weights=view.weights * slope, centre=view.centre * slope)
+        for view in raw.views
     )
+    # The bias becomes the prior, and the wording takes up the difference. No score changes, but
+    # a part's sign now says which way it moved the verdict.
+    first = replace(first, centre=first.centre + prior - (raw.bias * slope + shift))
+    paper_weights = raw.paper_weights * slope * mix
+    return replace(raw, bias=prior, views=(first, *others), paper_weights=paper_weights)
 
 
 def regress(prepared: Prepared, train: Indices, *, papers: bool = True) -> FullScorer:
@@ -136,7 +142,10 @@ def regress(prepared: Prepared, train: Indices, *, papers: bool = True) -> FullS
     ]
     literature = _Literature(prepared)
     blocks: list[_Wording | _Literature] = [*wording, literature] if papers else [*wording]
-    slack = PENALTY / _importance(rows.take(train))
+    is_fake = rows.is_fake[train]
+    # Each class gets half of the weight, however few its texts.
+    slack = PENALTY * 2 * _class_shares(is_fake)
+    site_offsets = _site_offsets(rows.sites[train])
 
     def on_all_rows(coefficients: Floats) -> Floats:
         spread = np.zeros(size)
@@ -146,10 +155,11 @@ def regress(prepared: Prepared, train: Indices, *, papers: bool = True) -> FullS
     def product(coefficients: Floats) -> Floats:
         spread = on_all_rows(coefficients)
         scores = np.sum([block.scores(block.weights(spread)) for block in blocks], axis=0)
-        return scores[train] + BIAS_FREEDOM * coefficients.sum() + slack * coefficients
+        offsets = BIAS_FREEDOM * coefficients.sum() + site_offsets(coefficients)
+        return scores[train] + offsets + slack * coefficients
 
     system = LinearOperator((len(train), len(train)), product, dtype=np.float64)
-    solution, _ = cg(system, np.where(rows.is_fake[train], 1.0, -1.0), rtol=TOLERANCE)
+    solution, _ = cg(system, np.where(is_fake, 1.0, -1.0), rtol=TOLERANCE)
     spread = on_all_rows(solution)
     return FullScorer(
         bias=BIAS_FREEDOM * float(solution.sum()),
@@ -171,17 +181,28 @@ class _Wording:
         self.kept &= ~_from_one_site(presence, counts, rows, train)
         self.rarity = (1 + np.log((1 + len(train)) / (1 + counts))) * self.kept
         self.inverse_norms = _inverse_norms(presence, self.rarity)
+        self.present = self.inverse_norms > 0
+        # Weights that average over the training texts that have the view, classes equally.
+        self.average = np.zeros(len(rows))
+        self.average[train] = self.present[train] / _class_shares(rows.is_fake[train])
+        self.average /= self.average.sum() or 1
 
     def weights(self, coefficients: Floats) -> Floats:
-        sums = self.presence.column_sums(coefficients * self.inverse_norms)
+        centred = coefficients - self.average * (coefficients @ self.present)
+        sums = self.presence.column_sums(centred * self.inverse_norms)
         return self.freedom * self.rarity * sums
 
     def scores(self, weights: Floats) -> Floats:
-        return self.presence.row_sums(weights * self.rarity) * self.inverse_norms
+        raw = self._uncentred(weights)
+        return raw - self.present * (raw @ self.average)
 
     def view(self, coefficients: Floats) -> View:
-        kept = self.kept
-        return View(self.presence.keys[kept], self.rarity[kept], self.weights(coefficients)[kept])
+        weights, kept = self.weights(coefficients), self.kept
+        centre = float(self._uncentred(weights) @ self.average)
+        return View(self.presence.keys[kept], self.rarity[kept], weights[kept], centre)
+
+    def _uncentred(self, weights: Floats) -> Floats:
+        return self.presence.row_sums(weights * self.rarity) * self.inverse_norms
 
 
 class _Literature:
@@ -199,15 +220,16 @@ class _Literature:
         return self.closeness @ weights
 
 
-def _importance(rows: Rows) -> Floats:
-    """Each class gets half of the weight, and a large site less than its share."""
-    _, site, sizes = np.unique(rows.sites, return_inverse=True, return_counts=True)
-    named = rows.sites != ""
-    weights = (sizes[site] + SMALL_SITE) ** -SITE_DAMPING
-    weights[~named] = weights[named].mean() if named.any() else 1
-    for side in (rows.is_fake, ~rows.is_fake):
-        weights[side] *= len(rows) / 2 / weights[side].sum()
-    return weights
+def _class_shares(is_fake: NDArray[np.bool_]) -> Floats:
+    return np.where(is_fake, is_fake.mean(), 1 - is_fake.mean())
+
+
+def _site_offsets(sites: NDArray[np.str_]) -> Callable[[Floats], Floats]:
+    """Gives each text its site's offset, from the texts' coefficients."""
+    names, site = np.unique(sites, return_inverse=True)
+    named = names != ""
+    freedom = named * SITE_FREEDOM * PENALTY * named.sum() / max(named[site].sum(), 1)
+    return lambda coefficients: (freedom * np.bincount(site, coefficients))[site]
 
 
 def _from_one_site(

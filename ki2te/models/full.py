@@ -20,6 +20,9 @@ class View:
     keys: Keys  # sorted
     rarity: Floats
     weights: Floats
+    # What the weights give an average training text. Parts are measured from there, so a text
+    # that lacks the view, as one without a headline does, leans neither way for it.
+    centre: float
 
     def __post_init__(self) -> None:
         if not self.keys.shape == self.rarity.shape == self.weights.shape == (self.keys.size,):
@@ -32,7 +35,8 @@ class View:
         if not known.any():
             return np.zeros(tokens)
         rarity = np.where(known, self.rarity[places], 0).astype(np.float64)
-        parts = rarity * self.weights[places] / np.linalg.norm(rarity) / repeats
+        shares = rarity / np.linalg.norm(rarity)
+        parts = (shares * self.weights[places] - shares**2 * self.centre) / repeats
         each = parts[which] / features.width
         # Add at a feature's first token and take away after its last; the running sum spreads it.
         steps = np.bincount(features.first, each, tokens + 1)
@@ -68,7 +72,12 @@ class FullScorer:
         if pool.ndim != 2 or weights.shape != (len(pool),):
             raise ValueError("The papers' arrays differ in length.")
         views = tuple(
-            View(*(arrays[f"view{number}_{name}"] for name in ("keys", "rarity", "weights")))
+            View(
+                keys=arrays[f"view{number}_keys"],
+                rarity=arrays[f"view{number}_rarity"],
+                weights=arrays[f"view{number}_weights"],
+                centre=float(arrays[f"view{number}_centre"]),
+            )
             for number in range(len(view_weights(short=short)))
         )
         return cls(float(arrays["bias"]), short, views, pool, float(arrays["floor"]), weights)

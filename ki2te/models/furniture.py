@@ -2,10 +2,11 @@
 
 import re
 
-_NAME = r"[A-Z][\w.&'’!-]{0,30}"
-_NAMES = rf"{_NAME}(?:[ /,]{{1,3}}(?:(?:of|and|the|via) )?{_NAME}){{0,5}}"
+_NAME = r"[A-Z][\w.&'’!-]{0,30}+"
+_NAMES = rf"{_NAME}(?:[ /,]{{1,3}}(?:(?:of|and|the|via) )?{_NAME}){{0,7}}"
 _DASH = r"(?:[—–]|--|-(?= ))"
-_CREDIT = r"(?i:photo(?:graph)?|image|picture|illustration|video|credit|source)s?(?::| by | credit)"
+_PICTURE = "Photo(?:graph)?|PHOTO|Image|Picture|Illustration|Credit|Source"
+_CREDIT = rf"(?:{_PICTURE})s?(?: by| courtesy of|(?: [Cc]redit)?:) "
 _ASIDE = r"[^()\[\]\n]{0,150}"
 _DOMAINS = "com|org|net|gov|edu|info|news|io|co|ly|tv|int|uk|ca|au|ru|ir"
 
@@ -15,13 +16,21 @@ ADDRESS_START = re.compile(r"(?:(?i:https?)|(?<![\w.+-])[\w.+-]*(?<!http)(?<!htt
 ADDRESS_END = re.compile(r"\S*[\w/]|")
 BRACKETED = re.compile(
     rf"[(\[](?:{_NAMES}"  # (Reuters)
-    rf"|{_ASIDE}(?:Getty|AFP|AP Photo|Shutterstock|{_CREDIT}){_ASIDE}"
+    rf"|{_ASIDE}(?:Getty|AFP|AP Photo|Shutterstock|(?i:{_CREDIT})){_ASIDE}"
     rf"|(?:Additional r|R)eporting by [^()]{{1,400}})[)\]](?: ?{_DASH})?"
 )
+CREDIT = re.compile(rf"{_CREDIT}{_NAMES}")
+# A run of names with one of these in it, as in "Jo Bloggs/Getty Images", is a credit too.
+AGENCY = re.compile(
+    r"Getty|AP Photo|Shutterstock|(?:Reuters|REUTERS|AFP|AP) ?/|/ ?(?:Reuters|AFP|AP)"
+)
+NAMES = re.compile(_NAMES)
 LINE_START = re.compile(
     # WASHINGTON, D.C., May 4 (Reuters) -
+    r"(?!BREAKING|EXCLUSIVE|EXPOSED|URGENT|WARNING|WATCH|ALERT|UPDATE|COVID|CORONA)"
     rf"[A-Z][A-Z .'’-]{{2,30}}(?:, [\w. ]{{2,20}}){{0,2}} ?(?:\([^()]{{1,30}}\) ?)?{_DASH}"
-    rf"|(?:{_CREDIT}|©|Copyright (?:©|\d{{4}})).{{0,150}}$"
+    rf"|{_NAMES} \({_NAMES}\)(?: ?{_DASH}|(?= ?[A-Z]))"  # London (CNN) The
+    r"|(?:©|Copyright (?:©|\d{4})).{0,150}$"
     rf"|(?:By|BY|Written by) {_NAMES}\s*$"
 )
 LINE = re.compile(r"\S.*")
@@ -39,11 +48,13 @@ OUTLETS = re.compile(
 
 def blank_furniture(text: str, *, outlets: bool) -> str:
     """The text with links, datelines, bylines and credits turned to spaces, so offsets hold."""
-    spans = [found.span() for found in BRACKETED.finditer(text)]
+    spans = [found.span() for kind in (BRACKETED, CREDIT) for found in kind.finditer(text)]
     spans += _addresses(text)
     for line in LINE.finditer(text):
         if found := LINE_START.match(text, line.start(), line.end()):
             spans.append(found.span())
+    if AGENCY.search(text):
+        spans += [found.span() for found in NAMES.finditer(text) if AGENCY.search(found[0])]
     if outlets:
         spans += [found.span() for found in OUTLETS.finditer(text)]
     pieces, done = [], 0

@@ -9,7 +9,7 @@ import numpy as np
 from ki2te.encoders.base import Vectors
 from ki2te.models.full import Floats, FullScorer
 from ki2te.models.neighbours import find_neighbours
-from ki2te.models.wording import Reading
+from ki2te.models.wording import FUNCTION_WORDS, Reading
 from ki2te.paper.scorer import Scorer
 from pipelines.records import Paper
 
@@ -40,8 +40,10 @@ def influential_papers(
     ]
 
 
-def influential_phrases(scorer: FullScorer, texts: Sequence[str]) -> list[dict[str, Any]]:
-    """Words and pairs of words. No word is listed twice, so the list isn't one phrase's echoes."""
+def influential_phrases(scorer: FullScorer | Scorer, texts: Sequence[str]) -> list[dict[str, Any]]:
+    """Words and pairs that are more than grammar, each word once, so that none has echoes."""
+    if not isinstance(scorer, FullScorer):
+        return []
     totals: Counter[tuple[str, ...]] = Counter()
     for text in texts:
         reading = Reading(text, short=scorer.short)
@@ -59,7 +61,8 @@ def influential_phrases(scorer: FullScorer, texts: Sequence[str]) -> list[dict[s
     listed: list[dict[str, Any]] = []
     used: set[str] = set()
     for phrase, total in sorted(totals.items(), key=lambda item: -abs(item[1])):
-        if len(listed) < LISTED and total and used.isdisjoint(phrase):
-            used.update(phrase)
+        content = set(phrase) - FUNCTION_WORDS
+        if len(listed) < LISTED and total and content and used.isdisjoint(content):
+            used |= content
             listed.append({"text": " ".join(phrase), "influence": total / len(texts)})
     return listed

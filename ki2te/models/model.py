@@ -23,7 +23,7 @@ from pipelines.errors import UserError
 from pipelines.records import Paper
 from pipelines.settings import load_settings
 
-PAPERS_SHOWN, PHRASES_SHOWN = 5, 10
+PAPERS_SHOWN = 5
 # Within this of an even chance, the label is a toss-up.
 NEAR_THRESHOLD = 0.15
 # A model whose held-out AUC is below this has learnt next to nothing.
@@ -40,6 +40,7 @@ class _Explained(NamedTuple):
     p_fake: float
     papers: list[CitedPaper]
     phrases: list[Phrase]
+    against: list[Phrase]
     from_papers: float
     from_wording: float
 
@@ -146,9 +147,11 @@ class Model:
             self._cite(near.papers[0, place], near.similarity[0, place], by_paper[place])
             for place in _largest(by_paper)
         ]
-        phrases = top_phrases(text, reading, by_token, PHRASES_SHOWN)
         p_fake = float(probability(score))
-        return _Explained(scorer.bias, score, p_fake, papers, phrases, from_papers, from_wording)
+        phrases, against = top_phrases(text, reading, by_token, fake=p_fake > 0.5)
+        return _Explained(
+            scorer.bias, score, p_fake, papers, phrases, against, from_papers, from_wording
+        )
 
     def _explain_distances(self, scorer: Scorer, vector: Vectors) -> _Explained:
         found = scorer.explain(vector[None])
@@ -161,7 +164,7 @@ class Model:
                 for place in _largest(by_paper)
             ]
         score, p_fake = float(found.score[0]), float(found.probability[0])
-        return _Explained(float(found.bias), score, p_fake, papers, [], from_papers, 0.0)
+        return _Explained(float(found.bias), score, p_fake, papers, [], [], from_papers, 0.0)
 
     def _cite(self, place: int, similarity: float, contribution: float) -> CitedPaper:
         paper = self.papers[place]

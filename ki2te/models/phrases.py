@@ -1,6 +1,7 @@
 """Gathering the tokens' parts of a score into the phrases that matter most."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,38 +9,48 @@ from ki2te.models.full import Floats
 from ki2te.models.verdict import Phrase
 from ki2te.models.wording import Reading
 
-LONGEST = 8  # tokens
-# A phrase grows only while its sum outpaces its length to this power, which keeps padding out.
-THRIFT = 0.4
+SHOWN_FOR, SHOWN_AGAINST = 10, 3
+WIDTHS = np.arange(1, 7)  # in tokens
+# A phrase grows only while its sum outpaces its width to this power, which keeps padding out.
+THRIFT = 0.3
 SMALLEST = 1e-9
+# It starts as a word does, and stays within a line and a sentence.
+PHRASE = re.compile(r"(?!.*[^A-Z][.!?][\"”’)]? +[^a-z\s])[#$£€\"“‘(]?\w.*")
 
 
-def top_phrases(text: str, reading: Reading, by_token: Floats, count: int) -> list[Phrase]:
-    """Spans of `text` that don't overlap, each with the sum of its tokens' parts, largest first."""
-    phrases: list[Phrase] = []
-    taken = bytearray(len(by_token))
-    for first, stop, contribution in _runs(by_token):
-        if 1 in taken[first:stop]:
-            continue
-        start, end = reading.spans[first][0], reading.spans[stop - 1][1]
-        words = text[start:end]
-        # A phrase has a word in it, and crosses neither a line nor furniture.
-        if "\n" in words or words != reading.visible[start:end] or not any(map(str.isalnum, words)):
-            continue
-        taken[first:stop] = b"\1" * (stop - first)
-        phrases.append(Phrase(words, start, end, contribution))
-        if len(phrases) == count or 0 not in taken:
-            break
-    return sorted(phrases, key=lambda phrase: -abs(phrase.contribution))
+def top_phrases(
+    text: str, reading: Reading, by_token: Floats, *, fake: bool
+) -> tuple[list[Phrase], list[Phrase]]:
+    """The phrases that most favour a verdict of fake (or of real), and those most against it.
 
+    Each is a span of `text` with the sum of its tokens' parts. None overlaps another.
+    """
+    count = len(by_token)
+    running = np.concatenate([[0], by_token.cumsum(), np.full(len(WIDTHS), np.nan)])
+    sums = running[np.arange(count)[:, None] + WIDTHS] - running[:count, None]
+    merit = (sums * (1 if fake else -1) / WIDTHS**THRIFT).ravel()
+    order = np.argsort(-merit)  # runs that pass the end are NaN, and so neither for nor against
+    taken = bytearray(count)
 
-def _runs(by_token: Floats) -> Iterator[tuple[int, int, float]]:
-    """Every short run of tokens and its sum, the most telling first."""
-    running = np.concatenate([[0], np.cumsum(by_token)])
-    first, extra = np.divmod(np.arange(len(by_token) * LONGEST), LONGEST)
-    first, stop = (each[first + extra < len(by_token)] for each in (first, first + extra + 1))
-    sums = running[stop] - running[first]
-    for run in np.argsort(-np.abs(sums) / (stop - first) ** THRIFT):
-        if abs(sums[run]) < SMALLEST:
-            return
-        yield int(first[run]), int(stop[run]), float(sums[run])
+    def choose(runs: Iterable[int], wanted: int) -> list[Phrase]:
+        phrases = []
+        for run in runs:
+            first, extra = divmod(run, len(WIDTHS))
+            stop = first + extra + 1
+            if 1 in taken[first:stop]:
+                continue
+            start, end = reading.spans[first][0], reading.spans[stop - 1][1]
+            words = text[start:end]
+            # What differs from the visible text has furniture in it.
+            if PHRASE.fullmatch(words) and words == reading.visible[start:end]:
+                taken[first:stop] = b"\1" * (stop - first)
+                phrases.append(Phrase(words, start, end, float(sums[first, extra])))
+                if len(phrases) == wanted:
+                    break
+        return sorted(phrases, key=lambda phrase: -abs(phrase.contribution))
+
+    ranked = merit[order]
+    return (
+        choose(order[ranked > SMALLEST].tolist(), SHOWN_FOR),
+        choose(order[ranked < -SMALLEST][::-1].tolist(), SHOWN_AGAINST),
+    )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ki2te.encoders.base import Vectors, unit
 from ki2te.models.full import look_up
-from ki2te.models.wording import MAX_CHARACTERS, SHORT_WORDS, Keys, Reading
+from ki2te.models.wording import MAX_CHARACTERS, SHORT_WORDS, Keys, Reading, are_short
 
 SAMPLE = 3000
 # A limit is a little beyond what all but this percentage of the training texts reach.
@@ -30,7 +30,8 @@ class Scope:
     least_similar: float  # to the centre
 
     @classmethod
-    def of(cls, texts: Sequence[str], vectors: Vectors, *, short: bool) -> Self:
+    def of(cls, texts: Sequence[str], vectors: Vectors) -> Self:
+        short = are_short(texts)
         sample = np.random.default_rng(0).permutation(len(texts))[:SAMPLE]
         words = [Reading(texts[row], short=short).words for row in sample]
         lengths = list(map(len, words))

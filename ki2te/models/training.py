@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ki2te.encoders import Vectors, load_encoder
 from ki2te.encoders.cache import embed
@@ -19,7 +20,6 @@ from ki2te.models.full import Floats, FullScorer
 from ki2te.models.model import Model
 from ki2te.models.neighbours import Embed
 from ki2te.models.scope import Scope
-from ki2te.models.wording import are_short
 from ki2te.paper.estimators import PaperClassifier, PlainClassifier
 from ki2te.paper.references import choose_references
 from ki2te.paper.scorer import Scorer
@@ -27,7 +27,7 @@ from pipelines.corpus import training_set
 from pipelines.dates import now
 from pipelines.errors import UserError
 from pipelines.progress import progress
-from pipelines.records import Paper, full_text, text_hash
+from pipelines.records import Basis, Kind, Paper, full_text, text_hash
 from pipelines.store import Store, papers
 from pipelines.store.judgements import Judged, Selection
 from pipelines.topics import load_topic
@@ -64,62 +64,78 @@ class TrainingOptions:
             raise UserError("--references must be at least 1.")
 
 
-@dataclass(frozen=True)
-class _Fitted:
+class _Fitted(NamedTuple):
     scorer: FullScorer | Scorer
     vectors: Vectors
     held_out: Mapping[str, Floats]  # each document's p_fake, for each split
+
+
+@dataclass(frozen=True)
+class _Documents:
+    """What training needs of the documents: a third of what they weigh whole."""
+
+    texts: list[str]
+    rows: Rows
+    ids: NDArray[np.int64]
+    hashes: NDArray[np.uint8]
+    dataset: str
+    kind: Kind
+    basis: Basis
+
+    @classmethod
+    def take(cls, documents: list[Judged]) -> Self:
+        """Empties the list as it goes, so that no text is held twice."""
+        rows, first = Rows.of(documents), documents[0].facts
+        [(basis, _)] = Counter(each.basis or "dataset" for each in documents).most_common(1)
+        ids = np.array([document.id for document in documents])
+        stored = b"".join(text_hash(full_text(d.facts.title, d.facts.text)) for d in documents)
+        hashes = np.frombuffer(stored, dtype=np.uint8).reshape(len(ids), -1)
+        texts = [documents.pop().full_text for _ in ids][::-1]
+        return cls(texts, rows, ids, hashes, first.dataset, first.kind, basis)
 
 
 def train(
     store: Store, selection: Selection | None = None, options: TrainingOptions | None = None
 ) -> Model:
     options = options or TrainingOptions()
-    documents = training_set(store, selection or Selection())
-    rows = Rows.of(documents)
+    documents = _Documents.take(training_set(store, selection or Selection()))
+    texts, rows = documents.texts, documents.rows
     splits, notes = _splits(rows, options.seed)
     candidates = _candidate_papers(store, options, notes)
     encoder = load_encoder(options.encoder)
     cached = partial(embed, store, encoder, cluster=options.cluster)
     pool = cached([paper.text for paper in candidates], "Embedding papers")
     chosen = choose_references(pool, _wanted(options), options.reference_choice, options.seed)
-    pool, references = pool[chosen], [candidates[place] for place in chosen]
+    references = [candidates[place] for place in chosen]
 
-    texts = [document.full_text for document in documents]
     fit = _fit_full if options.method == "full" else _fit_on_vectors
-    fitted = fit(texts, rows, pool, cached, splits, options)
+    scorer, vectors, p_fake = fit(texts, rows, pool[chosen], cached, splits, options)
 
-    scorer, sample = fitted.scorer, influence.sample_rows(len(texts))
+    sample = influence.sample_rows(len(texts))
     about = About(
         method=options.method,
         classifier=options.classifier,
-        dataset=documents[0].facts.dataset,
-        kind=documents[0].facts.kind,
-        basis=Counter(each.basis or "dataset" for each in documents).most_common(1)[0][0],
+        dataset=documents.dataset,
+        kind=documents.kind,
+        basis=documents.basis,
         real=int(np.sum(~rows.is_fake)),
         fake=int(np.sum(rows.is_fake)),
         sites=len(set(rows.sites) - {""}),
         papers=len(references),
         encoder=encoder.spec,
         trained=now().isoformat(timespec="seconds"),
-        scores={
-            split: asdict(metrics.score(rows.is_fake, p_fake))
-            for split, p_fake in fitted.held_out.items()
-        },
+        scores={split: asdict(metrics.score(rows.is_fake, p_fake[split])) for split in splits},
         notes=notes,
-        top_papers=influence.influential_papers(scorer, references, fitted.vectors[sample]),
-        top_phrases=influence.influential_phrases(scorer, [texts[row] for row in sample])
-        if isinstance(scorer, FullScorer)
-        else [],
+        top_papers=influence.influential_papers(scorer, references, vectors[sample]),
+        top_phrases=influence.influential_phrases(scorer, [texts[row] for row in sample]),
     )
-    scope = Scope.of(texts, fitted.vectors, short=are_short(texts))
-    held_out = {
-        "ids": np.array([document.id for document in documents]),
-        "hashes": np.array([_stored_hash(document) for document in documents]),
+    held_out: dict[str, NDArray[Any]] = {
+        "ids": documents.ids,
+        "hashes": documents.hashes,
         "is_fake": rows.is_fake,
-        "p_fake": fitted.held_out[_strictest(splits)].astype(np.float32),
+        "p_fake": p_fake[_strictest(splits)].astype(np.float32),
     }
-    return Model(about, scorer, scope, references, held_out)
+    return Model(about, scorer, Scope.of(texts, vectors), references, held_out)
 
 
 def _splits(rows: Rows, seed: int) -> tuple[Splits, list[str]]:
@@ -217,8 +233,3 @@ def _fit_on_vectors(
         }
         classifier.fit(vectors, rows.is_fake)
     return _Fitted(classifier.scorer_, vectors, held_out)
-
-
-def _stored_hash(document: Judged) -> np.ndarray:
-    stored = text_hash(full_text(document.facts.title, document.facts.text))
-    return np.frombuffer(stored, dtype=np.uint8)

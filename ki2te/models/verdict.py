@@ -41,8 +41,9 @@ class Verdict:
     score: float  # log-odds; for a random forest, a probability
     bias: float
     papers: list[CitedPaper]
-    phrases: list[Phrase]
+    phrases: list[Phrase]  # those that most favour the label
     rest: float
+    against: list[Phrase]  # the strongest phrases the other way, which are counted in `rest`
     # The totals of each kind, listed or not.
     from_papers: float
     from_wording: float
@@ -50,7 +51,7 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         """One line of `ki2te check --json`."""
-        left_out = ("from_papers", "from_wording", "method")
+        left_out = ("against", "from_papers", "from_wording", "method")
         return {name: value for name, value in vars(self).items() if name not in left_out} | {
             "papers": [paper.to_json() for paper in self.papers],
             "phrases": [dict(vars(phrase)) for phrase in self.phrases],
@@ -104,8 +105,7 @@ def describe(verdict: Verdict) -> Description:
     else:
         headline = f"Reads like {fake if verdict.label == 'fake' else real}"
         detail = f"The model finds it {chance}."
-    caveat = f"{learnt}, not what is true. For evidence on a claim, run: ki2te verify"
-    return Description(headline, detail, _sources(verdict), caveat)
+    return Description(headline, detail, _sources(verdict), f"{learnt}, not what is true.")
 
 
 def _sources(verdict: Verdict) -> str:

@@ -131,11 +131,11 @@ class Reading:
 
 def view_weights(*, short: bool) -> tuple[float, ...]:
     """The squared length of each view. A headline's capitals tell much, but are easily changed."""
-    return (1.5, 1.0, 1.0) if short else (2.5, 0.02)
+    return (0.3, 0.15, 0.3) if short else (2.5, 0.02)
 
 
 def are_short(texts: Sequence[str]) -> bool:
-    lengths = [len(text.split(maxsplit=SHORT_WORDS)) for text in texts]
+    lengths = [len(text[:2000].split()) for text in texts]
     return bool(np.median(lengths) < SHORT_WORDS)
 
 
