@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import date
 
+import requests
+
 from ki2te.demo import fiction
 from ki2te.models.training import train
 from pipelines.records import Document, Review, Skipped
@@ -21,6 +23,17 @@ MISLABELLED = {
     "real": fiction.stories("fake", 2, seed=7),
 }
 [SOBER], [LURID] = fiction.stories("real", 1, seed=9), fiction.stories("fake", 1, seed=9)
+
+
+class Client(requests.Session):
+    """Asks for paths of the app at `url`."""
+
+    def __init__(self, url):
+        super().__init__()
+        self.url, self.trust_env = url, False
+
+    def request(self, method, path, **options):
+        return super().request(method, self.url + path, **options)
 
 
 def text_of(story):

@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from ki2te.web import api, limits
 from ki2te.web.access import TOO_LARGE, Guard, is_api
@@ -48,7 +49,6 @@ def create_app(settings: Settings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        max_body_size=limits.BODY_BYTES,
         form_limits={"max_part_size": limits.BODY_BYTES, "max_files": 0},
         exception_handlers=dict.fromkeys(
             (UserError, HTTPException, RequestValidationError, Exception), _explain
@@ -59,6 +59,8 @@ def create_app(settings: Settings) -> FastAPI:
     for module in (check, corpus, review, model, api_docs, sign_in):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
+    # For bodies that come without a length. Inside the guard, whose refusal names the limit.
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES)
     app.add_middleware(Guard, token=settings.serve_token)
     app.openapi()["components"]["securitySchemes"] = api.TOKEN_SCHEME
     return app

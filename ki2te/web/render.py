@@ -63,7 +63,7 @@ def in_words(name: str) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    cut = text[:length].rsplit(" ", 1)[0] + "…" if len(text) > length else text
+    cut = text[:length].rsplit(" ", 1)[0].rstrip(".,;:") + "…" if len(text) > length else text
     return " ".join(cut.split())
 
 

@@ -13,7 +13,9 @@ from pipelines.store.pairs import Stance
 from pipelines.urls import is_web_url
 
 CLAIM = "Garlic water cures COVID-19."
-BATCH = {"inputs": [{"id": "a", "text": CLAIM}, {"id": "b", "text": "Masks slow its spread."}]}
+BATCH: dict[str, Any] = {
+    "inputs": [CLAIM, {"id": "b", "text": "Masks slow the spread of COVID-19."}]
+}
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS)]
 
 
@@ -50,7 +52,7 @@ class Input(BaseModel):
 
 
 class _Batch(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [BATCH]})  # type: ignore[list-item]
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [BATCH]})
     inputs: list[Input]
 
     def typed(self) -> list[Checked]:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from ki2te.web import schemas
 from ki2te.web.pages.common import page
 
 router = APIRouter()
@@ -10,4 +11,8 @@ router = APIRouter()
 
 @router.get("/docs")
 def api_docs(request: Request) -> Response:
-    return page(request, "api_docs.html", spec=request.app.openapi())
+    spec = request.app.openapi()
+    described = spec["components"]["schemas"]
+    # In the order that they are defined, which reads better than the document's alphabetical one.
+    objects = [(name, described[name]) for name in vars(schemas) if name in described]
+    return page(request, "api_docs.html", spec=spec, objects=objects)

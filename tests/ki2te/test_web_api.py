@@ -1,0 +1,160 @@
+import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ki2te.verify import Verifier
+from ki2te.web import schemas
+from tests import newsroom
+from tests.newsroom import Client
+
+pytest_plugins = ["tests.web_fixtures"]
+ARTICLE = newsroom.text_of(newsroom.LURID)
+CLAIM = "Garlic water cures COVID-19."
+
+
+def write_inputs(inputs):
+    Path("inputs.jsonl").write_text("\n".join(map(json.dumps, inputs)), encoding="utf-8")
+    return "inputs.jsonl"
+
+
+def test_check_gives_what_the_command_prints(web, cli):
+    reply = web.post("/api/check", json={"text": ARTICLE}).json()
+    assert reply == cli("check", ARTICLE, "--json").json
+    assert reply["label"] == "fake" and reply["papers"] and reply["phrases"]
+    assert schemas.Verdict(**reply).model_dump(exclude_unset=True) == reply
+
+
+def test_a_batch_gives_what_the_command_prints_of_a_file(web, cli):
+    texts = [newsroom.text_of(newsroom.SOBER), ARTICLE, "Ünïcode 😀 " + CLAIM] * 7
+    inputs = [{"id": f"row {number}", "text": text} for number, text in enumerate(texts)]
+    reply = web.post("/api/check/batch", json={"inputs": inputs}).json()
+    assert reply == cli("check", "--file", write_inputs(inputs), "--json").lines
+
+
+def test_an_input_that_fails_leaves_the_rest_of_its_batch(web):
+    inputs = [CLAIM, {"url": "file:///story.html"}, {"id": 7, "text": CLAIM}]
+    first, failed, last = web.post("/api/check/batch", json={"inputs": inputs}).json()
+    assert (failed["id"], sorted(failed)) == ("2", ["error", "id"])
+    assert last == first | {"id": "7"}
+    assert web.post("/api/check/batch", json={"inputs": []}).json() == []
+
+
+def test_verify_gives_what_the_command_prints(web, cli):
+    [printed] = cli("verify", CLAIM, "--json").lines
+    assert printed["papers"] and printed["fact_checks"][0]["rating"] == "False"
+    assert web.post("/api/verify", json={"text": CLAIM}).json() == [printed]
+    assert schemas.Verification(**printed).model_dump(mode="json") == printed
+
+    failed, found = web.post("/api/verify/batch", json={"inputs": [" ", CLAIM]}).json()
+    assert (sorted(failed), found) == (["error", "id"], printed | {"id": "2"})
+
+
+def test_checks_neither_verify_nor_wait_for_a_slow_verification(web, monkeypatch):
+    started, may_finish = threading.Semaphore(0), threading.Event()
+
+    def slow(*arguments):
+        started.release()
+        may_finish.wait(60)
+        return []
+
+    monkeypatch.setattr(Verifier, "verify_text", slow)
+    with ThreadPoolExecutor(6) as clients:
+        for _ in range(6):
+            clients.submit(Client(web.url).post, "/check/evidence", data={"text": CLAIM})
+        try:
+            assert started.acquire(timeout=60)
+            assert "p_fake" in web.post("/api/check", json={"text": CLAIM}, timeout=30).json()
+            assert "Reads like" in web.post("/check", data={"text": ARTICLE}, timeout=30).text
+        finally:
+            may_finish.set()
+
+
+def test_a_new_model_is_picked_up_and_a_damaged_one_is_named(web, cli):
+    def check():
+        return web.post("/api/check", json={"text": ARTICLE})
+
+    assert check().json()["phrases"]
+    cli("train", "--method", "paper", "--references", 5)
+    assert check().json() == cli("check", ARTICLE, "--json").json
+    assert check().json()["phrases"] == []
+    assert "Papers that moved it" in web.post("/check", data={"text": ARTICLE}).text
+
+    Path("model.ki2te").write_bytes(Path("model.ki2te").read_bytes()[:200])
+    assert (check().status_code, "damaged" in check().json()["error"]) == (503, True)
+
+
+def test_a_corpus_and_model_that_appear_later_are_picked_up(start_web, newsroom_files, tmp_path):
+    web = start_web()
+    lacking = web.post("/api/check", json={"text": CLAIM})
+    assert (lacking.status_code, "ki2te train" in lacking.json()["error"]) == (503, True)
+    assert web.post("/api/verify/batch", json={"inputs": [CLAIM]}).status_code == 503
+
+    shutil.copytree(newsroom_files, tmp_path, dirs_exist_ok=True)
+    assert web.post("/api/check", json={"text": CLAIM}).status_code == 200
+    assert "truth-siren.example" in web.get("/corpus").text
+
+
+def test_twenty_clients_at_once_each_get_their_own_answer(web):
+    def visit(number):
+        with Client(web.url) as client:
+            text = f"{CLAIM} It did so {number} times."
+            verdict = client.post("/api/check", json={"id": number, "text": text}).json()
+            decision = client.post(f"/review/{40 + number}", data={"decision": "exclude"})
+            pages = [decision, client.get("/corpus"), client.get("/corpus/documents?q=virus")]
+            return text, verdict, {page.status_code for page in pages}
+
+    with ThreadPoolExecutor(20) as clients:
+        visits = list(clients.map(visit, range(20)))
+    for number, (text, verdict, statuses) in enumerate(visits):
+        assert statuses == {200}
+        assert verdict == web.post("/api/check", json={"id": number, "text": text}).json()
+    assert web.get("/corpus/documents?status=excluded").text.count("a person excluded it") == 20
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("", "body: Field required"),
+        ("{", "must be JSON"),
+        ("[" * 100_000, "must be JSON"),
+        ("{}", "either 'text' or 'url'"),
+        ('{"txt": "a"}', "txt: Extra inputs"),
+        ('{"text": ["a"]}', "text: Input should be a valid string"),
+        ('{"text": "\\ud800"}', "text: Input should be a valid string"),
+    ],
+    ids=range(7),
+)
+def test_a_malformed_request_is_told_its_fault(start_web, body, cause):
+    reply = start_web().post("/api/check", data=body, headers={"Content-Type": "application/json"})
+    assert (reply.status_code, cause in reply.json()["error"]) == (422, True), reply.text
+
+
+def test_a_form_sent_to_the_api_is_told_to_be_json(start_web):
+    assert "Content-Type" in start_web().post("/api/check", data={"text": CLAIM}).json()["error"]
+
+
+def test_any_text_gets_a_verdict_whose_phrases_are_its_own(web):
+    @given(st.text(max_size=40))
+    def holds(noise):
+        text = f"{noise} {CLAIM}"
+        for phrase in web.post("/api/check", json={"text": text}).json()["phrases"]:
+            assert text[phrase["start"] : phrase["end"]] == phrase["text"]
+
+    holds()
+
+
+def test_the_docs_describe_every_route_and_their_examples_work(web):
+    spec, docs = web.get("/openapi.json").json(), web.get("/docs").text
+    routes = ["check", "check/batch", "verify", "verify/batch", "health"]
+    assert list(spec["paths"]) == [f"/api/{route}" for route in routes]
+    assert all(path in docs for path in spec["paths"])
+    assert spec["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+    for name, path in (("Input", "/api/check"), ("CheckBatch", "/api/check/batch")):
+        [example] = spec["components"]["schemas"][name]["examples"]
+        assert "p_fake" in web.post(path, json=example).text
