@@ -1,7 +1,7 @@
 """What `ki2te import` can read, and the import itself."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from pipelines.progress import progress, say
 from pipelines.records import Document, Paper, Skipped
 from pipelines.run import Record, Run
 from pipelines.settings import Settings
-from pipelines.store import Store
+from pipelines.store import Store, papers
 from pipelines.topics import EVERYTHING, Topic
 
 
@@ -116,9 +116,21 @@ def import_files(store: Store, settings: Settings, request: Request) -> Counter[
             else:
                 run.add(db, _on_topic(source.read(file, request), request.topic, advance))
         if run.counts and not any("stored" in outcome for outcome in run.counts):
-            reasons = ", ".join(f"{n:,} {why.replace('_', ' ')}" for why, n in run.counts.items())
+            reasons = _in_words(run.counts)
             raise UserError(f"No row could be imported ({reasons}). Check the file and options.")
+    if request.kind == "cord19":
+        _report_papers_set_aside(store)
     return run.counts
+
+
+def _report_papers_set_aside(store: Store) -> None:
+    with store.read() as db:
+        if set_aside := papers.count_set_aside(db):
+            say(f"Papers that are stored but never used as evidence: {_in_words(set_aside)}.")
+
+
+def _in_words(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in counts.items())
 
 
 def _download(source: Source, settings: Settings) -> list[Path]:
