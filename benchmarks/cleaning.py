@@ -1,9 +1,9 @@
 """110,000 articles of ReCOVery's lengths are made from random eight-word runs of its text, on 200
-sites with a banner and a footer each; one in twenty is an edited copy of another. KI2TE's time is
-the whole first refresh of that corpus: boilerplate, language, topic, duplicates, labels, the search
-index, and reading and writing the store. datasketch only shingles, hashes, queries and inserts
-texts that are in memory (128 permutations, threshold 0.5); it is timed on the first 5,000 and
-scaled up. Times are CPU seconds, and memory is the peak of a process that only cleans.
+sites with a banner and a footer each; one in twenty is an edited copy of another. KI2TE's pass is
+boilerplate, language, topic, duplicates and labels, with reading and writing the store; the first
+pass also builds the web app's search index, which is shown apart. datasketch only shingles, hashes,
+queries and inserts texts that are in memory (128 permutations, threshold 0.5); it is timed on the
+first 5,000 and scaled up. Times are CPU seconds, and memory is the peak of a process that cleans.
 """
 
 import csv
@@ -18,6 +18,8 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import psutil
 
@@ -25,7 +27,7 @@ from benchmarks.figures import Figure, seconds
 from pipelines.clean import refresh
 from pipelines.records import Document
 from pipelines.sites import SiteEntry
-from pipelines.store import Store, documents, runs, sites
+from pipelines.store import Store, documents, runs, search, sites
 from pipelines.topics import COVID
 
 ARTICLES, ADDED, PEER_SAMPLE, SITES = 110_000, 100, 5000, 200
@@ -82,22 +84,27 @@ def fill(store: Store, stream: Iterator[Document], count: int) -> None:
             documents.add(db, islice(stream, min(1000, count - start)))
 
 
-def timed_refresh(path: Path) -> tuple[float, int]:
-    """CPU seconds, and the peak of resident memory."""
+def timed_refresh(path: Path) -> tuple[float, float, int]:
+    """CPU seconds in all, those spent on the search index, and the peak of resident memory."""
     process, samples, done = psutil.Process(), [], threading.Event()
 
     def watch() -> None:
         while not done.wait(0.05):
             samples.append(process.memory_info().rss)
 
+    indexing, index = [], search.index
+
+    def timed_index(*arguments: Any) -> None:
+        indexing.append(seconds(lambda: index(*arguments), time.process_time))
+
     threading.Thread(target=watch, daemon=True).start()
-    with Store(path) as store:
+    with Store(path) as store, patch.object(search, "index", timed_index):
         spent = seconds(lambda: refresh(store), time.process_time)
     done.set()
-    return spent, max(samples, default=0)
+    return spent, sum(indexing), max(samples, default=0)
 
 
-def in_own_process(path: Path) -> tuple[float, int]:
+def in_own_process(path: Path) -> tuple[float, float, int]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(timed_refresh, path).result()
 
@@ -124,16 +131,18 @@ def measure(data: Path) -> list[Figure]:
     stream = articles(data)
     with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "corpus.db")) as store:
         fill(store, stream, ARTICLES)
-        whole, memory = in_own_process(store.path)
+        whole, indexing, memory = in_own_process(store.path)
         fill(store, stream, ADDED)
-        added, _ = in_own_process(store.path)
-        idle, _ = in_own_process(store.path)
+        added, *_ = in_own_process(store.path)
+        idle, *_ = in_own_process(store.path)
+    passes = {
+        f"Cleaning {ARTICLES:,} articles": whole - indexing,
+        "The same, with the search index": whole,
+    }
     return [
-        Figure(
-            f"Cleaning {ARTICLES:,} articles",
-            f"{whole:.0f} s",
-            f"datasketch MinHashLSH {peer:.0f} s",
-            f"{peer / whole:.1f}x",
+        *(
+            Figure(name, f"{ours:.0f} s", f"datasketch {peer:.0f} s", f"{peer / ours:.1f}x")
+            for name, ours in passes.items()
         ),
         Figure("Peak memory", f"{memory / 1e9:.2f} GB"),
         Figure(f"Adding {ADDED} articles", f"{added:.1f} s", "a full pass", f"{added / whole:.1%}"),

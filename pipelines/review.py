@@ -7,13 +7,12 @@ from typing import Literal
 
 from pipelines.clean import refresh
 from pipelines.errors import UserError
-from pipelines.store import Connection, Store, decisions, judgements, search, tallies
+from pipelines.store import Store, decisions, judgements, search
 from pipelines.store.decisions import Decision
-from pipelines.store.judgements import USABLE, Judged
+from pipelines.store.judgements import Judged
 from pipelines.urls import is_web_url, normalise_url
 
 Action = Literal["confirm", "relabel", "real", "fake", "exclude", "undo"]
-SET_ASIDE = "set_aside"  # as a status to look for: any but usable
 MOST_WORDS = 32
 MOST_COPIES = 50
 
@@ -36,21 +35,19 @@ def browse(
     before: int | None = None,
     limit: int = 50,
 ) -> Listing:
-    """A page of documents, the last stored first. `query` is words that all occur, or a URL."""
+    """A page of documents, the last stored first.
+
+    `query` is words that all occur, or a URL. `status` is "usable", "set_aside" or one reason.
+    """
     with store.read() as db:
         if is_web_url(query.strip()):
             ids = search.with_key(db, judgements.datasets(db), normalise_url(query))
             if ids:
                 return Listing(judgements.by_id(db, ids), None)
-        allowed = {
-            name: [value] for name, value in (("dataset", dataset), ("label", label)) if value
-        }
-        if status:
-            allowed["status"] = _statuses(db) if status == SET_ASIDE else [status]
-        if site:
-            allowed["site"] = sorted(judgements.sites_named(db, [site]))
+        sites = judgements.sites_named(db, [site]) if site else None
+        wanted = search.Wanted(dataset, status, label, sites, decided)
         words = re.findall(r"[^\W_]+", query)[:MOST_WORDS]
-        ids = search.find(db, words, allowed, before, limit + 1, decided)
+        ids = search.find(db, words, wanted, before, limit + 1)
         return Listing(judgements.by_id(db, ids[:limit]), ids[limit - 1] if ids[limit:] else None)
 
 
@@ -94,7 +91,3 @@ def decide(store: Store, document_id: int, action: Action) -> Judged:
 def decided_ids(store: Store) -> set[int]:
     with store.read() as db:
         return decisions.decided_ids(db)
-
-
-def _statuses(db: Connection) -> list[str]:
-    return sorted({row.status for row in tallies.read(db, "kind")} - {USABLE})

@@ -56,7 +56,7 @@ def _matches(
 ) -> Iterator[tuple[int, int]]:
     load = text_loader(db)
     for place, found in similarity.candidates(articles, papers):
-        others = papers[np.unique(found)]
+        others = papers[found]
         close = others[similarity.may_be_copies(articles[place], others, settings.similarity)]
         if not len(close):
             continue

@@ -30,6 +30,7 @@ _SIGN_OFF = re.compile(
     rf"|^\W*this (?:story|article|report) was (?:\w+ ){{1,2}}(?:by|from) (?:{_AGENCY})\b",
     re.IGNORECASE,
 )
+_CLUES = (b"reuters", b"afp", b"associated press", b"agence", b"editing by")
 _PICTURE = re.compile(r"\b(?:photo|image|picture|getty|graphic|video)", re.IGNORECASE)
 _IS_AGENCY = re.compile(rf"(?:.*[,/|(]\s*)?(?:{_AGENCIES})(?: staff)?\)?", re.IGNORECASE)
 
@@ -64,10 +65,10 @@ def has_agency_credit(text: str, authors: Iterable[str]) -> bool:
 
 def has_abstract_form(text: str) -> bool:
     """Whether a text is laid out as an abstract: under that heading, or in its usual sections."""
-    lower = text.lower()
-    if "abstract" in lower and (found := _ABSTRACT_HEADING.search(text)):
+    lower = text.encode("ascii", "ignore").lower()
+    if b"abstract" in lower and (found := _ABSTRACT_HEADING.search(text)):
         return found.start() < len(text) / 2
-    if "method" not in lower or ("results" not in lower and "findings" not in lower):
+    if b"method" not in lower or (b"results" not in lower and b"findings" not in lower):
         return False
     sections = list(_SECTION.finditer(text))
     return (
@@ -76,10 +77,8 @@ def has_abstract_form(text: str) -> bool:
 
 
 def _may_name_agency(text: str) -> bool:
-    lower = text.lower()
-    return "AP" in text or any(
-        clue in lower for clue in ("reuters", "afp", "associated press", "agence", "editing by")
-    )
+    lower = text.encode("utf-8", "replace").lower()
+    return "AP" in text or any(map(lower.__contains__, _CLUES))
 
 
 def _lines(text: str) -> list[str]:

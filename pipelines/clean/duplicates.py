@@ -178,7 +178,7 @@ def _join_near_duplicates(
         place, others = asking[query], places[found]
         # Of two changed documents, the later one makes the comparison.
         others = others[(others < place) | ~changed[others]]
-        others = np.unique(others[groups.labels(others) != groups.labels(place)])
+        others = others[groups.labels(others) != groups.labels(place)]
         if not len(others):
             continue
         close = similarity.may_be_copies(sketches[place], sketches[others], settings.similarity)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 import pycld2
 
@@ -11,7 +12,7 @@ from pipelines.errors import UserError
 ENGLISH = "en"
 # The default encoder and topics are English, so a fair share of English decides for it.
 ENGLISH_SHARE = 0.2
-SAMPLE = 400
+SAMPLE = 300
 # Bytes of letters below which a verdict is a guess.
 SURE_BYTES = 40
 # Links and handles are in no language, and CLD2 refuses control characters and noncharacters.
@@ -56,6 +57,7 @@ def parse(typed: str) -> str:
     raise UserError(f"Unknown language '{typed}'. Use a code such as en or es, or auto, or any.")
 
 
+@lru_cache(1000)
 def _code(name: str) -> str | None:
     base = re.split("[-_]", name.strip().lower())[0]
     code = _BY_NAME.get(base, base)
@@ -64,7 +66,8 @@ def _code(name: str) -> str | None:
 
 
 def _detect(text: str) -> tuple[str | None, bool]:
-    reliable, size, ((_, code, percent, _), *_) = pycld2.detect(
-        _NOISE.sub(" ", text), isPlainText=True
-    )
+    text = text.replace("\n", " ")
+    if not text.isprintable() or any(mark in text for mark in "/@#"):
+        text = _NOISE.sub(" ", text)
+    reliable, size, ((_, code, percent, _), *_) = pycld2.detect(text, isPlainText=True)
     return _code(code), reliable and size >= SURE_BYTES and percent >= 70

@@ -18,6 +18,7 @@ from pipelines.topics import EVERYTHING, Topic
 from pipelines.urls import normalise_url
 
 BATCH = 1000
+OPENING = 500  # characters
 
 
 def update(store: Store, settings: CleaningSettings) -> None:
@@ -76,18 +77,20 @@ def _read(row: Any, furniture: set[int], topic: Topic) -> tuple[Reading, Hashes]
     content = hashes.tobytes() or f"{row.title}\n{raw}".encode("utf-8", "replace")
     code, sure = language.detect(text, row.language)
     abstract_sized = is_article and similarity.FEWEST_WORDS <= len(hashes) <= dirt.LONGEST_ABSTRACT
+    versions = (text, raw) if removed else (raw,)
     reading = Reading(
         document_id=row.id,
         dataset=row.dataset,
         removed_lines=removed,
         word_count=len(hashes),
         text_key=key(row.kind.encode() + content),
-        on_topic=topic.matches(full_text(row.title, text)),
+        # Most name their topic at once, which spares reading the rest.
+        on_topic=topic.matches(full_text(row.title, text[: text.find("\n", OPENING) + 1]))
+        or topic.matches(full_text(row.title, text)),
         found_language=code,
         language_is_sure=sure,
         # A site's many agency stories repeat one credit, and a long footer can hide another.
-        agency_credit=is_article
-        and any(dirt.has_agency_credit(t, row.authors) for t in (text, raw)),
+        agency_credit=is_article and any(dirt.has_agency_credit(t, row.authors) for t in versions),
         abstract_form=abstract_sized and dirt.has_abstract_form(raw),
         abstract_sized=abstract_sized,
     )

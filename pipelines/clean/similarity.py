@@ -1,6 +1,7 @@
 """Comparing texts: MinHash sketches, and finding the pairs that are worth a close look."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +18,12 @@ FEWEST_WORDS = 50
 # A copy also holds this much of the longer text: one that is merely quoted is another story.
 SHARE_OF_LONGER = 0.25
 SLOTS = 128
-# 64 bands of 2 slots find 98% of the pairs that share a quarter, and all closer ones.
+# Two of 64 bands of 2 slots match for 99% of texts with a Jaccard similarity of a third, and for
+# hardly any that only share stock phrases.
 BAND = np.dtype("<u4")
 # How far an estimated share may fall short of the bar, and the texts still be compared.
 ESTIMATE_MARGIN = 0.2
+PAIRS_AT_ONCE = 500_000
 
 SKETCH = np.dtype(
     [
@@ -81,37 +84,44 @@ def may_be_copies(sketch: np.void, others: Sketches, similarity: float) -> NDArr
 
 
 def candidates(queries: Sketches, pool: Sketches) -> Iterator[tuple[int, Places]]:
-    """For each query, the others in the pool that share a band of its signature, with repeats."""
+    """Each query that has any, with the others in the pool that match two of its bands."""
     asking, offered = np.flatnonzero(queries["shingles"]), np.flatnonzero(pool["shingles"])
     if not len(asking) or not len(offered):
         return
-    members, starts, ends = [], [], []
+    members, starts, sizes = _buckets(queries["signature"][asking], pool["signature"][offered])
+    work = sizes.sum(axis=1)
+    cuts = np.flatnonzero(np.diff(work.cumsum() // PAIRS_AT_ONCE)) + 1
+    for rows in np.split(np.arange(len(asking)), cuts):
+        counts = sizes[rows].ravel()
+        within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+        partners = members[np.repeat(starts[rows].ravel(), counts) + within]
+        pairs = np.sort(np.repeat(rows, work[rows]) * len(offered) + partners)
+        row, partner = np.divmod(distinct(pairs[1:][pairs[1:] == pairs[:-1]]), len(offered))
+        query, other = asking[row], offered[partner]
+        differ = queries["identity"][query] != pool["identity"][other]
+        found, firsts = np.unique(query[differ], return_index=True)
+        yield from zip(found.tolist(), np.split(other[differ], firsts)[1:], strict=True)
+
+
+def _buckets(queries: NDArray[Any], pool: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    """Rows of the pool, and for each query and band where its equals start there, and how many."""
+    members: list[NDArray[np.int32]] = []
+    starts, sizes = np.empty((2, *queries.view(BAND).T.shape), np.int32)
     filled = 0
-    query_bands, pool_bands = (
-        np.ascontiguousarray(sketches["signature"][places].view(BAND).T)
-        for sketches, places in ((queries, asking), (pool, offered))
-    )
-    for wanted, keys in zip(query_bands, pool_bands, strict=True):
+    for band, (wanted, keys) in enumerate(zip(_bands(queries), _bands(pool), strict=True)):
         # A table of the keys' top bits spares sorting the whole pool for a few queries.
         present = np.zeros(2**20, bool)
         present[wanted >> 12] = True
         hits = np.flatnonzero(present[keys >> 12])
         hits = hits[np.argsort(keys[hits])]
         order = np.argsort(wanted)  # look-ups in order are several times faster
-        bounds = np.empty((2, len(wanted)), np.int32)
-        bounds[0, order] = np.searchsorted(keys[hits], wanted[order], "left") + filled
-        bounds[1, order] = np.searchsorted(keys[hits], wanted[order], "right") + filled
-        members.append(offered[hits].astype(np.int32))
+        first = np.searchsorted(keys[hits], wanted[order], "left")
+        starts[band, order] = first + filled
+        sizes[band, order] = np.searchsorted(keys[hits], wanted[order], "right") - first
+        members.append(hits.astype(np.int32))
         filled += len(hits)
-        # Most buckets hold the query alone.
-        alone = np.flatnonzero(bounds[1] - bounds[0] == 1)
-        found = members[-1][bounds[0, alone] - filled + len(hits)]
-        itself = alone[pool["identity"][found] == queries["identity"][asking[alone]]]
-        bounds[1, itself] = bounds[0, itself]
-        starts.append(bounds[0])
-        ends.append(bounds[1])
-    every, first, last = np.concatenate(members), np.array(starts).T, np.array(ends).T
-    for row in np.flatnonzero((last > first).any(axis=1)):
-        bands = np.flatnonzero(last[row] > first[row])
-        spans = zip(first[row, bands].tolist(), last[row, bands].tolist(), strict=True)
-        yield int(asking[row]), np.concatenate([every[start:end] for start, end in spans])
+    return np.concatenate(members), starts.T, sizes.T
+
+
+def _bands(signatures: NDArray[Any]) -> NDArray[Any]:
+    return np.ascontiguousarray(signatures.view(BAND).T)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,7 @@ def shingles(text_words: Hashes) -> Hashes:
     return mixed
 
 
-def distinct(hashes: Hashes) -> Hashes:
+def distinct(hashes: NDArray[Any]) -> NDArray[Any]:
     ordered = np.sort(hashes)
     is_first = np.ones(len(ordered), bool)
     is_first[1:] = ordered[1:] != ordered[:-1]

@@ -35,7 +35,7 @@ judgements = Table(
     "judgements",
     metadata,
     Column("document_id", ForeignKey("documents.id"), primary_key=True),
-    Column("status", Text, nullable=False, index=True),
+    Column("status", Text, nullable=False),
     Column("label", Text),
     Column("basis", Text),
     Column("label_source", Text),
@@ -44,9 +44,10 @@ judgements = Table(
     Column("dataset", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("source", Text, nullable=False),
-    Column("site", Text, index=True),
+    Column("site", Text),
     Column("month", Text),
     Index("judgements_by_class", "dataset", "status", "label"),
+    Index("judgements_by_site", "dataset", "site", "status", "label"),
 )
 
 
@@ -184,7 +185,7 @@ def sites_named(db: Connection, names: Iterable[str]) -> set[str]:
 
 def _judged() -> Select[*tuple[Any, ...]]:
     read = readings.readings
-    # Outer joins make SQLite walk the documents' index, so that it never has to sort texts.
+    # No index of the judgements suits `read`, so SQLite walks the documents' and sorts no texts.
     return (
         select(
             *documents.c["id", *FACTS],

@@ -28,7 +28,7 @@ readings = Table(
     metadata,
     Column("document_id", ForeignKey("documents.id"), primary_key=True),
     Column("dataset", Text, nullable=False),
-    Column("removed_lines", Text),  # their numbers, with spaces between
+    Column("removed_lines", Text),  # their numbers in order, with spaces between
     Column("word_count", Integer, nullable=False),
     Column("text_key", Integer, nullable=False),
     Column("on_topic", Boolean, nullable=False),
@@ -74,9 +74,10 @@ class Reading(NamedTuple):
 def without_lines(text: str, removed_lines: str | None) -> str:
     if not removed_lines:
         return text
-    removed = set(map(int, removed_lines.split()))
-    kept = (line for number, line in enumerate(text.split("\n")) if number not in removed)
-    return "\n".join(kept).strip()
+    lines = text.split("\n")
+    for number in reversed(removed_lines.split()):
+        del lines[int(number)]
+    return "\n".join(lines).strip()
 
 
 def facts(db: Connection, ids: Iterable[int]) -> Sequence[Any]:

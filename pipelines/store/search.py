@@ -1,8 +1,22 @@
 """Finding documents by their words and judgements, a page at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import DDL, Connection, column, event, func, literal_column, select, table
+from sqlalchemy import (
+    DDL,
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    column,
+    event,
+    func,
+    literal_column,
+    select,
+    table,
+)
 
 from pipelines.store.database import metadata
 from pipelines.store.decisions import DECIDED
@@ -10,6 +24,9 @@ from pipelines.store.documents import documents
 from pipelines.store.judgements import judgements
 from pipelines.store.pending import among
 from pipelines.store.readings import copies, readings
+from pipelines.store.tallies import USABLE, tallies
+
+SET_ASIDE = "set_aside"  # as a status to look for: any but usable
 
 # It holds neither the text nor word positions, which makes it a tenth of the documents' size.
 event.listen(
@@ -20,11 +37,45 @@ event.listen(
         "columnsize=0, tokenize='porter unicode61 remove_diacritics 2')"
     ),
 )
-# Fewer, larger merges: indexing takes a quarter less time, and searching no longer.
+# Fewer, larger merges: indexing is faster.
 for _option in ("'hashsize', 16000000", "'automerge', 16"):
     _tune = f"INSERT INTO document_words (document_words, rank) VALUES ({_option})"
     event.listen(metadata, "after_create", DDL(_tune))
 document_words = table("document_words", column("rowid"), column("words"))
+# Up to this many documents are each looked up in the index of words, however common the words.
+FEW = 300
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which documents to list. None allows any."""
+
+    dataset: str | None = None
+    status: str | None = None
+    label: str | None = None
+    sites: set[str] | None = None
+    decided: bool = False
+
+    def _narrow(self, query: Select[Any], rows: Table) -> Select[Any]:
+        """Narrow a query on the judgements, or on their tallies."""
+        for name in ("dataset", "status", "label"):
+            value = getattr(self, name)
+            if (name, value) == ("status", SET_ASIDE):
+                query = query.where(rows.c.status != USABLE)
+            elif value:
+                query = query.where(rows.c[name] == value)
+        if self.sites is not None:
+            query = query.where(rows.c["site" if rows is judgements else "value"].in_(self.sites))
+        return query
+
+    def has(self, document_id: ColumnElement[Any]) -> ColumnElement[bool]:
+        judged = select(judgements.c.document_id).filter_by(document_id=document_id)
+        return self._narrow(judged, judgements).exists()
+
+    def classes(self, db: Connection) -> Sequence[Any]:
+        """The tallies that count them."""
+        query = select(tallies).filter_by(facet="kind" if self.sites is None else "site")
+        return db.execute(self._narrow(query, tallies).where(tallies.c.total > 0)).all()
 
 
 def index(db: Connection, ids: Iterable[int]) -> None:
@@ -36,26 +87,43 @@ def index(db: Connection, ids: Iterable[int]) -> None:
 
 
 def find(
-    db: Connection,
-    words: list[str],
-    allowed: Mapping[str, list[str]],
-    before: int | None,
-    limit: int,
-    decided: bool,
+    db: Connection, words: list[str], wanted: Wanted, before: int | None, limit: int
 ) -> list[int]:
-    """Ids below `before`, falling, with all `words` and an allowed value in each named column."""
-    position = document_words.c.rowid if words else judgements.c.document_id
-    query = select(position).order_by(position.desc()).limit(limit)
+    """The highest ids below `before` of the wanted documents that have all `words`."""
+    before = 2**62 if before is None else max(min(before, 2**62), 0)
+    classes = wanted.classes(db)
+    if not classes:
+        return []
+    if wanted.decided:
+        ids = list(db.scalars(DECIDED.where(wanted.has(documents.c.id), documents.c.id < before)))
+    elif words and sum(row.total for row in classes) > FEW:
+        position = document_words.c.rowid
+        query = _with_words(words).where(position < before, wanted.has(position))
+        return list(db.scalars(query.limit(limit)))
+    else:
+        ids = [found for row in classes for found in _of(db, row, before, FEW if words else limit)]
     if words:
-        match = literal_column("document_words").match(" ".join(f'"{word}"' for word in words))
-        query = query.join(judgements, judgements.c.document_id == position).where(match)
-    if decided:
-        query = query.where(judgements.c.document_id.in_(DECIDED))
-    if before is not None:
-        query = query.where(position < max(min(before, 2**62), 0))
-    for name, values in allowed.items():
-        query = query.where(judgements.c[name].in_(values))
-    return list(db.scalars(query))
+        return list(
+            db.scalars(_with_words(words).where(among(document_words.c.rowid, ids)).limit(limit))
+        )
+    return sorted(set(ids), reverse=True)[:limit]
+
+
+def _with_words(words: list[str]) -> Select[int]:
+    match = literal_column("document_words").match(" ".join(f'"{word}"' for word in words))
+    return select(document_words.c.rowid).where(match).order_by(document_words.c.rowid.desc())
+
+
+def _of(db: Connection, tally: Any, before: int, limit: int) -> list[int]:
+    """The last documents that one tally counts, which an index has side by side."""
+    site = "AND site = :value" if tally.facet == "site" else ""
+    statement = (
+        f"SELECT document_id FROM judgements WHERE dataset = :dataset {site} AND status = :status "
+        "AND label IS nullif(:label, '') AND document_id < :before "
+        "ORDER BY document_id DESC LIMIT :limit"
+    )
+    values = tally._asdict() | {"before": before, "limit": limit}
+    return list(db.exec_driver_sql(statement, values).scalars())
 
 
 def with_key(db: Connection, datasets: Iterable[str], key: str) -> list[int]:

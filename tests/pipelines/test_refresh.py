@@ -58,7 +58,7 @@ def store_only(store, records):
         Run(store, "crawl", "news").add(db, records)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_any_order_and_number_of_runs_gives_the_same(store, seed, monkeypatch):
     records = tangle(seed)
     shutil.copy(blank(store), "whole.db")

@@ -5,7 +5,7 @@ import pytest
 from pipelines.corpus import training_set
 from pipelines.errors import UserError
 from pipelines.review import browse, copies, decide, decided_ids, document
-from pipelines.store import decisions
+from pipelines.store import decisions, search
 from pipelines.store.judgements import Selection
 from tests.corpus_building import add, judged, page, statuses, story
 
@@ -26,7 +26,9 @@ def found(store, *query, **filters):
     return [one.facts.key.split("/")[1] for one in browse(store, *query, **filters).documents]
 
 
-def test_search_and_filters(store, ids):
+@pytest.mark.parametrize("few", [0, 300])
+def test_search_and_filters(store, ids, few, monkeypatch):
+    monkeypatch.setattr(search, "FEW", few)
     assert found(store) == ["c", "copy", "b", "a"]
     assert found(store, "Vaccine") == ["b", "a"]
     assert found(store, 'cafe "vaccine* (-') == ["a"]
