@@ -114,6 +114,12 @@ def usable(db: Connection, numbers: Sequence[int]) -> dict[int, Paper]:
     return {row[0]: Paper(**dict(zip(FACTS, row[1:], strict=True))) for row in db.execute(query)}
 
 
+def usable_with_id(db: Connection, paper_id: str | None) -> Paper | None:
+    query = select(*papers.c[*FACTS]).where(papers.c.id == paper_id, USABLE)
+    row = db.execute(query).mappings().first()
+    return Paper(**row) if row else None
+
+
 def sketched_through(db: Connection, encoder: str) -> int:
     query = select(func.max(paper_sketches.c.through)).filter_by(encoder=encoder)
     return db.scalar(query) or 0

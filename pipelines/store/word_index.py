@@ -3,6 +3,7 @@
 It holds nothing that the corpus doesn't, so it can be deleted, and is then made again.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -115,6 +116,12 @@ class WordIndex:
         hits = searcher.search(query, limit, count=False).hits
         numbers = searcher.fast_field_values("number", [address for _, address in hits])
         return {int(n or 0): score for n, (score, _) in zip(numbers, hits, strict=True)}
+
+    def rarity(self, stem: str) -> float:
+        """BM25's inverse document frequency."""
+        searcher = self._index.searcher()
+        holders = min(searcher.doc_freq("text", stem), searcher.num_docs)
+        return math.log((searcher.num_docs + 1) / (holders + 0.5))
 
     def _term(self, field: str, value: str | int) -> Query:
         return Query.term_query(self._schema, field, value, "freq")

@@ -1,0 +1,44 @@
+"""Stance weights fitted to claim-evidence pairs, and kept in the corpus that holds the pairs."""
+
+import numpy as np
+
+from ki2te.verify import stance
+from pipelines.errors import UserError
+from pipelines.store import Connection, runs
+
+SOURCE = "stance_calibration"
+# Raise it when the features change: weights for other features are then not used.
+FORMAT = 1
+# How firmly the weights are held to the untrained ones, so that a few pairs can't wreck them.
+PRIOR = 2.0
+
+
+def fit(rows: stance.Array, labels: list[int]) -> stance.Array:
+    """Multinomial logistic regression, drawn towards the untrained weights."""
+    from scipy.optimize import minimize
+
+    truth = np.eye(len(stance.STANCES))[labels]
+
+    def loss(flat: stance.Array) -> tuple[float, stance.Array]:
+        weights = flat.reshape(stance.UNTRAINED.shape)
+        chances, moved = stance.probabilities(rows, weights), weights - stance.UNTRAINED
+        value = -np.log(chances[truth == 1]).sum() + PRIOR * (moved**2).sum() / 2
+        return value, (rows.T @ (chances - truth)[:, :2] + PRIOR * moved).ravel()
+
+    best = minimize(loss, stance.UNTRAINED.ravel(), jac=True, method="L-BFGS-B").x
+    return np.asarray(best).reshape(stance.UNTRAINED.shape)
+
+
+def save(db: Connection, model: str, weights: stance.Array | None) -> None:
+    """Keep weights for one stance model. None goes back to the untrained ones."""
+    state = {"format": FORMAT, "weights": None if weights is None else weights.tolist()}
+    runs.save_checkpoint(db, SOURCE, model, state)
+
+
+def load(db: Connection, model: str) -> stance.Array | None:
+    state = runs.checkpoint(db, SOURCE, model)
+    if not state or state["weights"] is None:
+        return None
+    if state["format"] != FORMAT:
+        raise UserError("Another KI2TE calibrated this corpus's stances. Run: ki2te calibrate")
+    return np.array(state["weights"])
