@@ -7,6 +7,7 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from warcio import ArchiveIterator
 
@@ -175,3 +176,33 @@ def test_it_can_be_called_where_an_event_loop_is_running(site, store):
         return spiders.crawl(store, Settings(), "real", CrawlOptions(sites=site.url, delay=0))
 
     assert [report.stored for report in asyncio.run(notebook_cell())] == [1]
+
+
+def test_a_crawl_opens_no_console_to_the_outside(site, crawl):
+    def listening():
+        sockets = psutil.Process().net_connections()
+        return {socket.laddr for socket in sockets if socket.status == psutil.CONN_LISTEN}
+
+    during = []
+    site.routes["/robots.txt"] = lambda _: (during.append(listening()), Reply())[1]
+    crawl(site)
+    assert during == [listening()]
+
+
+def test_shards_merge_into_the_corpus_of_one_crawl(new_site, cli, crawl):
+    sites = [new_site() for _ in range(4)]
+    for site in sites:
+        site.sitemap(site.articles("/a", "/b"))
+    listed = ",".join(site.url for site in sites)
+    crawl(listed, "--db", "whole.db")
+    cli("sites", "add", listed, "--label", "fake")
+    for number in (1, 2):
+        crawl(listed, "--shard", f"{number}/2", "--db", "part.db")
+        with Store("part.db") as part, part.read() as db:
+            has_pages = bool(judgements.datasets(db))
+        if has_pages:  # the ports, and so the split, are the system's choice
+            cli("export", "part.jsonl", "--all", "--db", "part.db")
+            cli("import", "table", "part.jsonl")
+        Path("part.db").unlink()
+    assert len(corpus("corpus.db")) == 8
+    assert corpus("corpus.db") == corpus("whole.db")
