@@ -94,24 +94,21 @@ def find(
     classes = wanted.classes(db)
     if not classes:
         return []
+    position = document_words.c.rowid
+    match = literal_column("document_words").match(" ".join(f'"{word}"' for word in words))
     if wanted.decided:
         ids = list(db.scalars(DECIDED.where(wanted.has(documents.c.id), documents.c.id < before)))
     elif words and sum(row.total for row in classes) > FEW:
-        position = document_words.c.rowid
-        query = _with_words(words).where(position < before, wanted.has(position))
-        return list(db.scalars(query.limit(limit)))
+        # Start at the last wanted document: a class or a site is often one stretch of ids.
+        last = max((found for row in classes for found in _of(db, row, before, 1)), default=0)
+        query = select(position).where(match, position <= last, wanted.has(position))
+        return list(db.scalars(query.order_by(position.desc()).limit(limit)))
     else:
         ids = [found for row in classes for found in _of(db, row, before, FEW if words else limit)]
     if words:
-        return list(
-            db.scalars(_with_words(words).where(among(document_words.c.rowid, ids)).limit(limit))
-        )
+        # Unordered, since the index seeks forwards far faster than backwards.
+        ids = list(db.scalars(select(position).where(match, among(position, ids))))
     return sorted(set(ids), reverse=True)[:limit]
-
-
-def _with_words(words: list[str]) -> Select[int]:
-    match = literal_column("document_words").match(" ".join(f'"{word}"' for word in words))
-    return select(document_words.c.rowid).where(match).order_by(document_words.c.rowid.desc())
 
 
 def _of(db: Connection, tally: Any, before: int, limit: int) -> list[int]:
