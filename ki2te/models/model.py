@@ -28,6 +28,7 @@ PAPERS_SHOWN = 5
 NEAR_THRESHOLD = 0.15
 # A model whose held-out AUC is below this has learnt next to nothing.
 USEFUL_AUC = 0.6
+FEWEST_EXAMPLES = 10  # of each class
 # What a model keeps of a paper: enough to cite it, and to recognise its retraction.
 PAPER_FIELDS = ("id", "title", "url", "doi", "pmid", "source")
 
@@ -178,6 +179,8 @@ class Model:
         )
 
     def _doubt(self, p_fake: float) -> str | None:
+        if min(self.about.real, self.about.fake) < FEWEST_EXAMPLES:
+            return "This model learnt from too few examples to be trusted."
         if self.about.strictest_scores["auc"] < USEFUL_AUC:
             return "This model did little better than chance on the texts held out from it."
         if abs(p_fake - 0.5) < NEAR_THRESHOLD:
@@ -192,10 +195,11 @@ def load(path: Path | str | None = None, db: Path | str | None = None) -> Model:
         about = About.from_json(header["about"])
         scorer = (FullScorer if about.method == "full" else Scorer).from_arrays(arrays["scorer"])
         papers = [Paper(**dict(zip(PAPER_FIELDS, row, strict=True))) for row in header["papers"]]
+        scope = Scope.from_arrays(arrays["scope"])
         pool = scorer.pool if isinstance(scorer, FullScorer) else scorer.references
-        if len(papers) != (0 if pool is None else len(pool)):
+        if pool is not None and pool.shape != (len(papers), *scope.centre.shape):
             raise ValueError("The papers don't match their vectors.")
-        model = Model(about, scorer, Scope.from_arrays(arrays["scope"]), papers, arrays["held_out"])
+        model = Model(about, scorer, scope, papers, arrays["held_out"])
     try:
         model.note_retractions(settings.db)
     except UserError as problem:

@@ -60,6 +60,8 @@ class Scope:
         trained_on = "short claims" if self.short else "whole articles"
         if not count:
             return "The text has no words to judge." if text.strip() else "The text is empty."
+        if count > self.most_words or len(text) > MAX_CHARACTERS:
+            return f"The text is far longer than the {trained_on} that the model learnt from."
         strange = _known_share(self.vocabulary, np.unique(words)) < self.least_known
         # A script without spaces makes a long text look like a few words.
         if count < self.fewest_words and (text.isascii() or not strange):
@@ -67,8 +69,6 @@ class Scope:
             return f"The text is too short: {size}, where the model learnt from {trained_on}."
         if strange:
             return "Too many of its words are new to the model: it may be in another language."
-        if count > self.most_words or len(text) > MAX_CHARACTERS:
-            return f"The text is far longer than the {trained_on} that the model learnt from."
         if vector @ self.centre < self.least_similar:
             return "Its subject is far from anything that the model was trained on."
         return None
