@@ -97,7 +97,7 @@ def evaluate(
             fasttext=str(fasttext) if fasttext else None,
             topic=settings.topic,
         )
-        evaluation = run.evaluate(store, plan)
+        evaluation = run.evaluate(store, plan, settings)
     # Printed first, so that a file that can't be written loses nothing.
     if as_json:
         from dataclasses import asdict
@@ -125,6 +125,8 @@ def _print(evaluation: "Evaluation") -> None:
     def show(table: "Table | None") -> None:
         if table:
             print_table(table.columns, table.rows, table.title)
+            if table.note:
+                print_text(f"{table.note}\n")
 
     for data in evaluation.datasets:
         print_text(f"== {data.name} ==", "bold")
@@ -136,7 +138,7 @@ def _print(evaluation: "Evaluation") -> None:
         for example in data.examples[:2]:
             show(tables.example_table(example, most_papers=1))
     show(tables.verification_table(evaluation))
-    if evaluation.papers or any(data.results for data in evaluation.datasets):
+    if any(data.results for data in evaluation.datasets):
         print_text(tables.describe_plan(evaluation))
     for note in evaluation.notes:
         print_text(note)

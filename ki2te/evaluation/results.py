@@ -92,11 +92,12 @@ class DatasetResult:
 class Measure:
     """One figure for `ki2te verify`, with its 95% confidence interval."""
 
-    data: str
+    dataset: str
     measure: str
-    value: float | None
-    low: float | None
-    high: float | None
+    setting: str  # untrained or calibrated, where that matters
+    value: float
+    low: float
+    high: float
     count: int
 
 
@@ -106,8 +107,9 @@ class Evaluation:
     encoder: str
     papers: int  # in the pool that references were chosen from
     datasets: list[DatasetResult]
-    verification: list[Measure]
-    notes: list[str]  # what was left out, and why
+    verification: list[Measure] = field(default_factory=list)
+    verification_notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was left out, and why
     format: Literal[1] = 1
 
 

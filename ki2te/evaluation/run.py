@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from threading import Event, Lock
@@ -13,33 +14,70 @@ from ki2te.encoders.fasttext import FastTextFile
 from ki2te.evaluation import scoring
 from ki2te.evaluation.literature import Literature
 from ki2te.evaluation.plan import SPLITS, Model, Plan, Split
-from ki2te.evaluation.results import DatasetResult, Evaluation
+from ki2te.evaluation.results import DatasetResult, Evaluation, Measure
 from ki2te.evaluation.samples import Sample, read_samples
 from ki2te.evaluation.splits import CannotSplit, Fold
 from ki2te.evaluation.trials import Bench, Outcome, Trial
 from pipelines.errors import MissingExtra, UserError, require
 from pipelines.progress import progress
-from pipelines.store import Store, papers
+from pipelines.settings import Settings
+from pipelines.store import Store, judgements, pairs, papers
 from pipelines.workers import cpu_count
 
 # Each thread holds one fold's matrices.
 MOST_THREADS = 8
 NO_LABELS = "The corpus has no labelled documents to score. Add some with: ki2te import recovery"
+NO_PAIRS = "The corpus has no claim-evidence pairs. Add some with: ki2te import check-covid"
 
 
-def evaluate(store: Store, plan: Plan) -> Evaluation:
+def evaluate(store: Store, plan: Plan, settings: Settings | None = None) -> Evaluation:
     """Score whatever can be scored. The result's notes say what was left out, and why."""
     grid = Grid(store, plan)
-    detectors = plan.methods != ("verify",)
-    datasets = [grid.score(sample) for sample in read_samples(store, plan)] if detectors else []
-    evaluation = Evaluation(plan, grid.encoder.spec.name, 0, datasets, [], [])
+    detectors, verify = _parts(store, plan)
+    datasets = (
+        [grid.score(sample) for sample in read_samples(store, detectors)] if detectors else []
+    )
+    evaluation = Evaluation(plan, grid.encoder.spec.name, 0, datasets)
     if scored := any(data.results for data in datasets):
         evaluation.papers = len(grid.literature.pool)
+    if grid.tried:
         evaluation.notes += grid.notes
+    if detectors and not datasets:
+        evaluation.notes.append(NO_LABELS)
+    if verify:
+        _add_verification(evaluation, store, settings)
     if not (scored or evaluation.verification):
         reasons = [f"{data.name}: {data.notes[0]}" for data in datasets if data.notes]
-        raise UserError(" ".join(reasons[:3]) or (datasets and grid.notes[-1]) or NO_LABELS)
+        raise UserError(" ".join(evaluation.notes + reasons[:3] + evaluation.verification_notes))
     return evaluation
+
+
+def _parts(store: Store, plan: Plan) -> tuple[Plan | None, bool]:
+    """The plan for the detectors, if any are wanted, and whether verification is."""
+    with store.read() as db:
+        of_pairs = {pair.dataset.casefold() for pair in pairs.load(db)}
+        of_pairs -= {name.casefold() for name in judgements.datasets(db)}
+    named = tuple(name for name in plan.datasets if name.casefold() not in of_pairs)
+    narrowed = plan.datasets or plan.subsets or plan.splits or plan.methods
+    verify = not narrowed or "verify" in plan.methods or named != plan.datasets
+    if set(plan.methods) == {"verify"} or (plan.datasets and not named):
+        return None, verify
+    return replace(plan, datasets=named), verify
+
+
+def _add_verification(evaluation: Evaluation, store: Store, settings: Settings | None) -> None:
+    from ki2te.verify.evaluation import QUICK, Sizes, evaluate_verification
+
+    try:
+        report = evaluate_verification(store, settings, QUICK if evaluation.plan.quick else Sizes())
+    except UserError as error:
+        evaluation.notes.append(f"Verification was left out. {error}")
+        return
+    if report:
+        evaluation.verification = [Measure(**asdict(figure)) for figure in report.figures]
+        evaluation.verification_notes = report.notes
+    elif "verify" in evaluation.plan.methods:
+        evaluation.notes.append(NO_PAIRS)
 
 
 class Grid:
@@ -48,6 +86,7 @@ class Grid:
     def __init__(self, store: Store, plan: Plan) -> None:
         self.store, self.plan = store, plan
         self.notes: list[str] = []
+        self.tried = False  # until some sample is large enough, what is missing doesn't matter
         self.encoder = load_encoder(plan.encoder)
         self.fasttext = FastTextFile(Path(plan.fasttext).expanduser()) if plan.fasttext else None
         self.has_gensim = True
@@ -74,6 +113,7 @@ class Grid:
 
     def score(self, sample: Sample) -> DatasetResult:
         data = sample.result
+        self.tried |= sample.scorable
         if not (sample.scorable and (trials := self._trials(sample, data.notes))):
             return data
         bench = Bench(self.store, sample, self.literature, self.encoder, self.fasttext, trials)

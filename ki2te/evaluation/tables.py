@@ -168,16 +168,17 @@ def example_table(example: Example, most_papers: int | None = None) -> Table:
 def verification_table(evaluation: Evaluation) -> Table | None:
     rows = [
         [
-            each.data,
-            each.measure,
+            each.dataset,
+            f"{each.measure} ({each.setting})" if each.setting else each.measure,
             _number(each.value),
-            MISSING if each.low is None else f"{each.low:.2f}–{each.high:.2f}",
+            f"{each.low:.2f}–{each.high:.2f}",
             f"{each.count:,}",
         ]
         for each in evaluation.verification
     ]
-    columns = ["Data", "Measure", "Value", "95% interval", "Of"]
-    return Table("Checking claims against papers", columns, rows) if rows else None
+    columns = ["Data set", "Measure", "Value", "95% interval", "Of"]
+    note = " ".join(evaluation.verification_notes)
+    return Table("Checking claims against papers", columns, rows, note) if rows or note else None
 
 
 def _on(results: list[Result], split: Split) -> list[Result]:

@@ -19,6 +19,7 @@ from pipelines.errors import UserError
 from pipelines.records import Document, Paper
 from pipelines.run import Run
 from pipelines.store import Store
+from pipelines.store.pairs import Pair
 
 TABLE_ONE = [
     f"{encoder} {features} + {classifier}"
@@ -226,6 +227,31 @@ def test_a_model_that_cannot_be_fitted_is_left_out_with_the_reason(cli, corpus, 
     assert data["notes"][0].startswith("SBERT KI2TE + RF was left out on random folds.")
 
 
+@pytest.mark.parametrize("arguments", [[], ["--method", "verify"], ["--dataset", "Pairs"]])
+def test_pairs_and_papers_alone_give_the_verification_figures(cli, store, arguments, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    papers = fiction.papers(4)
+    shared = {"dataset": "pairs", "stance": "supports", "split": "dev"}
+    pairs = [
+        Pair(key=p.id, claim=p.title, evidence=p.abstract, family=p.id, paper_id=p.id, **shared)
+        for p in papers
+    ]
+    add(store, papers + pairs)
+    printed = cli("evaluate", *arguments).out
+    [found] = load_latest(Path("corpus.db")).verification
+    assert (found.value, found.count) == (1, 4)
+    assert ("no labelled documents" in printed) == (not arguments)
+    for shown in (printed, Path("corpus.db.evaluation.html").read_text(encoding="utf-8")):
+        assert "right abstract in the top 5" in shown
+        assert "0.51–1.00" in shown
+        assert "transformers" in shown
+
+
+def test_a_method_that_needs_papers_names_the_command(cli, store):
+    add(store, articles(12, 12, sites=0))
+    assert "ki2te import cord19" in cli("evaluate", "--method", "full", code=1).err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -233,6 +259,7 @@ def test_a_model_that_cannot_be_fitted_is_left_out_with_the_reason(cli, corpus, 
         (["--report", "corpus.db"], "HTML file"),
         (["--fasttext", "absent.vec"], ".bin or .vec"),
         (["--subset", "transmission"], "Too small to score"),
+        (["--method", "verify"], "ki2te import check-covid"),
         (["--db", "absent.db"], "There is no corpus"),
     ],
 )
