@@ -1,8 +1,8 @@
 """`ki2te serve` runs as its own process, and times are wall-clock medians as a client on loopback
 sees them. The model is the default one, trained on 300 ReCOVery articles and the titles of 4,000
-papers; each of 100 other articles and 100 Constraint posts is checked through the API and, in turn,
+papers; 100 other articles and 100 Check-COVID claims are each checked through the API and, in turn,
 only embedded. The 20 clients each check, search, open pages and decide a label, five times over.
-The corpora are the cleaning benchmark's articles cut to about 120 words; eleven corpus pages
+The corpora are the cleaning benchmark's articles cut to about 120 words; 14 corpus pages
 (overview, lists, filters, searches, a document) are asked of both in turn, and the worst is shown.
 """
 
@@ -43,8 +43,11 @@ PAGES = {
     "those set aside": f"{LIST}?status=set_aside",
     "one label": f"{LIST}?label=fake&status=usable",
     "one site": f"{LIST}?site=site7.example",
-    "a common word": f"{LIST}?q=coronavirus",
+    "a common word": f"{LIST}?q=the",
     "two rarer words": f"{LIST}?q=vaccine+trial",
+    "a word on one site": f"{LIST}?q=the&site=site7.example",
+    "a word among those set aside": f"{LIST}?q=the&status=set_aside",
+    "one data set": f"{LIST}?dataset=news",
     "an absent word": f"{LIST}?q=zyzzyva",
     "a document": f"{LIST}/500",
 }
@@ -54,10 +57,11 @@ def measure(data: Path) -> list[Figure]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         articles = train_model(data, folder)
-        posts = [row.text("tweet") or "" for row in _rows(data, "constraint/*Val.csv", "tweet")]
+        claims = {row.text("claim") for row in _rows(data, "check-covid/dev.jsonl", "claim")}
         with server(folder / "corpus.db") as port:
             figures = [warm_check(port, "an article", articles)]
-            figures += [warm_check(port, "a post", posts[:CHECKED]), crowd(port, articles)]
+            figures += [warm_check(port, "a claim", sorted(filter(None, claims))[:CHECKED])]
+            figures += [crowd(port, articles)]
         small, large = (make_corpus(data, folder / f"{size}.db", size) for size in (SMALL, LARGE))
         with server(small) as small_port, server(large) as large_port:
             times = page_times(small_port, large_port)

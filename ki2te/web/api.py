@@ -63,7 +63,7 @@ async def check_batch(request: Request, batch: schemas.CheckBatch) -> Response:
     return JSONResponse([each.to_json() for each in checked])
 
 
-@router.post("/api/verify", **_described(list[schemas.Verification], "corpus"))
+@router.post("/api/verify", **_described(list[schemas.Verification], "corpus with papers"))
 async def verify(request: Request, asked: schemas.Input) -> Response:
     """Find what papers and fact-checks say. A claim gives one result, an article a few."""
     work = work_of(request)
@@ -72,7 +72,8 @@ async def verify(request: Request, asked: schemas.Input) -> Response:
 
 
 @router.post(
-    "/api/verify/batch", **_described(list[schemas.Verification | schemas.Failure], "corpus")
+    "/api/verify/batch",
+    **_described(list[schemas.Verification | schemas.Failure], "corpus with papers"),
 )
 async def verify_batch(request: Request, batch: schemas.VerifyBatch) -> Response:
     """Verify many texts. The results come in one list, in the order of the inputs."""

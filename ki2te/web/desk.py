@@ -1,20 +1,18 @@
 """The corpus and the model that the app works with. Either may appear or change at any time."""
 
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from time import monotonic
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from ki2te.models.model import Model, load
+from ki2te.verify import Verifier
 from pipelines.clean import refresh
 from pipelines.errors import UserError
 from pipelines.settings import Settings
 from pipelines.store import Store
-
-if TYPE_CHECKING:
-    from ki2te.verify import Verifier
 
 T = TypeVar("T")
 SECONDS_BETWEEN_RETRACTION_LOOKUPS = 60
@@ -22,6 +20,14 @@ SECONDS_BETWEEN_RETRACTION_LOOKUPS = 60
 
 class Unavailable(UserError):
     """The app lacks something, such as a model. The request itself was fine."""
+
+
+@contextmanager
+def unavailable_on_failure() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as problem:
+        raise Unavailable(str(problem)) from problem
 
 
 class Kept(Generic[T]):
@@ -36,10 +42,8 @@ class Kept(Generic[T]):
             stamp = self._stamp()
             if self._made is None or self._made[0] != stamp:
                 self._made = None
-                try:
+                with unavailable_on_failure():
                     self._made = stamp, self._make()
-                except (UserError, OSError) as problem:
-                    raise Unavailable(str(problem)) from problem
             return self._made[1]
 
 
@@ -65,7 +69,7 @@ class Desk:
         self.settings = settings
         self.store = Kept(self._open_store, lambda: identity(settings.db))
         self._model = Kept(self._load_model, lambda: version(settings.model))
-        self.verifier = Kept(self._make_verifier, lambda: identity(settings.db))
+        self.verifier = Kept(lambda: Verifier(self.store(), settings), self.store)
         self._opened: Store | None = None
         self._retractions_due = 0.0
 
@@ -99,11 +103,6 @@ class Desk:
         self.close()
         self._opened = Store(self.settings.db, create=False)
         return self._opened
-
-    def _make_verifier(self) -> "Verifier":
-        from ki2te.verify import Verifier
-
-        return Verifier(self.store(), self.settings)
 
     def _load_model(self) -> Model:
         model = load(self.settings.model, self.settings.db)

@@ -1,10 +1,10 @@
-"""What papers and fact-checks say of a text. Failing to find out is a note, never an error."""
+"""What papers and fact-checks say of a text."""
 
 from dataclasses import dataclass, field
 
-from ki2te.verify.results import Verification
+from ki2te.verify import NO_CLAIMS, Verification, claims_in
 from ki2te.web.checked import Checked
-from ki2te.web.desk import Desk
+from ki2te.web.desk import Desk, unavailable_on_failure
 from pipelines.errors import UserError
 
 
@@ -16,20 +16,18 @@ class Evidence:
 
 def verify(desk: Desk, asked: Checked) -> list[Verification]:
     """A result for the claim, or for each of an article's claims."""
-    from ki2te.verify import NO_CLAIMS
-
     if asked.error:
         raise UserError(asked.error)
-    found = list(desk.verifier().verify_text(asked.text, asked.is_article))
-    if not found:
+    claims = claims_in(asked.text, asked.is_article)
+    if not claims:
         raise UserError(NO_CLAIMS)
-    return found
+    with unavailable_on_failure():
+        return [desk.verifier().verify(claim) for claim in claims]
 
 
 def look_for_evidence(desk: Desk, asked: Checked) -> Evidence:
+    """For showing beside a verdict, so a failure is only a note."""
     try:
-        claims = verify(desk, asked)
+        return Evidence(verify(desk, asked), desk.verifier().notes())
     except UserError as problem:
         return Evidence(notes=[str(problem)])
-    # Why there is no verdict is said once, not for each claim.
-    return Evidence(claims, [claim.meaning for claim in claims[:1] if claim.verdict is None])

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from crawlers.fetch import fetch_article
 from ki2te.web import limits
 from ki2te.web.checked import Checked
-from ki2te.web.desk import Desk
+from ki2te.web.desk import Desk, unavailable_on_failure
 from pipelines.errors import UserError
 from pipelines.records import full_text
 from pipelines.urls import is_web_url
@@ -70,7 +70,8 @@ class Work:
     def _check(self, inputs: Sequence[Checked]) -> list[Checked]:
         good = [each for each in inputs if not each.error]
         texts, ids = [each.text for each in good], [each.id for each in good]
-        verdicts = iter(self.desk.model().check_all(texts, ids))
+        with unavailable_on_failure():
+            verdicts = iter(self.desk.model().check_all(texts, ids))
         return [each if each.error else replace(each, verdict=next(verdicts)) for each in inputs]
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from ki2te.verify import Verifier
 from ki2te.web import schemas
+from pipelines.errors import UserError
 from tests import newsroom
 from tests.newsroom import Client
 
@@ -61,9 +62,9 @@ def test_checks_neither_verify_nor_wait_for_a_slow_verification(web, monkeypatch
     def slow(*arguments):
         started.release()
         may_finish.wait(60)
-        return []
+        raise UserError("Given up.")
 
-    monkeypatch.setattr(Verifier, "verify_text", slow)
+    monkeypatch.setattr(Verifier, "verify", slow)
     with ThreadPoolExecutor(6) as clients:
         for _ in range(6):
             clients.submit(Client(web.url).post, "/check/evidence", data={"text": CLAIM})

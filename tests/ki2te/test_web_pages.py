@@ -9,10 +9,13 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
+import ki2te
 from ki2te.demo import fiction
 from ki2te.models.verdict import Phrase
+from ki2te.verify import verifier
 from ki2te.web.highlights import paragraphs
 from ki2te.web.pages import review as review_page
+from pipelines.errors import MissingExtra
 from pipelines.records import Review
 from pipelines.run import Run
 from pipelines.store import Store
@@ -53,10 +56,10 @@ def test_the_check_page_shows_the_verdict_of_the_api(web):
     assert texts(page, ".verdict h2") == ["Reads like unreliable sources"]
     assert "not a fact-check" in page.select_one(".caveat").text
     assert texts(page, ".marked p") == text.splitlines()
-    assert [(mark.text, mark["class"]) for mark in page.select(".marked mark")] == [
-        (phrase["text"], ["fake" if phrase["contribution"] > 0 else "real"])
-        for phrase in sorted(verdict["phrases"], key=lambda phrase: phrase["start"])
-    ]
+    phrases = sorted(verdict["phrases"], key=lambda phrase: phrase["start"])
+    assert texts(page, ".marked mark.fake") == [phrase["text"] for phrase in phrases]
+    against = ki2te.load().check(text).against
+    assert sorted(texts(page, ".marked mark.real")) == sorted(phrase.text for phrase in against)
     for row, paper in zip(page.select(".weights.ruled li"), verdict["papers"], strict=True):
         assert (row.a.text, row.a["href"]) == (paper["title"], paper["url"])
         shown = float(row.select_one(".number").text.replace("−", "-"))
@@ -87,10 +90,20 @@ def test_evidence_needs_neither_a_model_nor_a_script(web):
     assert texts(page, ".notice code") == ["ki2te train"]
     sentences = [each for paper in found["papers"] for each in paper["evidence"]]
     assert texts(page, ".finding q") == [each["sentence"] for each in sentences]
-    assert [text.lower().split()[1] for text in texts(page, ".finding b")] == [
+    assert [text.lstrip("✓✕ ").lower().split()[0] for text in texts(page, ".finding b")] == [
         each["stance"] for each in sentences
     ]
     assert "False, from Fennick Fact Desk" in texts(page, ".claim")[0]
+
+
+def test_without_the_stance_model_sentences_are_listed_but_not_judged(web, monkeypatch):
+    def lacking(name):
+        raise MissingExtra
+
+    monkeypatch.setattr(verifier, "load_nli", lacking)
+    page = soup(web.post("/check/evidence", data={"text": CLAIM}))
+    assert texts(page, ".notice code") == ['pip install ".[transformers]"']
+    assert page.select(".finding q") and page.select(".finding b, .stance") == []
 
 
 def test_without_a_corpus_the_verdict_stands_and_the_evidence_says_what_to_run(web, start_web):

@@ -11,7 +11,6 @@ from ki2te.web.desk import Unavailable
 from ki2te.web.evidence import look_for_evidence
 from ki2te.web.pages.common import desk_of, page
 from ki2te.web.work import unless_abandoned, work_of
-from pipelines.errors import UserError
 from pipelines.urls import is_web_url
 
 router = APIRouter()
@@ -44,7 +43,7 @@ async def check(
     if not checked.error:
         try:
             [checked] = await work.check([checked])
-        except UserError as problem:
+        except Unavailable as problem:
             # There is no verdict, but the evidence needs no model.
             lacking = str(problem)
         if with_evidence:

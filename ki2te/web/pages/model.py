@@ -12,9 +12,8 @@ from fastapi.responses import HTMLResponse, Response
 from ki2te.evaluation import tables
 from ki2te.evaluation.results import DatasetResult, Evaluation, load_latest, saved_path
 from ki2te.models.about import SPLIT_NAMES
-from ki2te.web.desk import Unavailable, version
+from ki2te.web.desk import Unavailable, unavailable_on_failure, version
 from ki2te.web.pages.common import desk_of, page
-from pipelines.errors import UserError
 
 router = APIRouter()
 NOT_EVALUATED = (
@@ -56,10 +55,8 @@ def report(request: Request) -> Response:
 
 
 def _latest(corpus: Path) -> Evaluation:
-    try:
+    with unavailable_on_failure():
         found = load_latest(corpus)
-    except UserError as problem:
-        raise Unavailable(str(problem)) from problem
     if found is None:
         raise Unavailable(NOT_EVALUATED)
     return found

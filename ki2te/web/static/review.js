@@ -23,12 +23,15 @@ function moveTo(next, { scroll = true } = {}) {
 async function decide(card, button) {
   const form = card.querySelector("form");
   const problem = card.querySelector("[role=alert]");
+  form.ariaBusy = "true";
   try {
     await send(form.action, { decision: button.value });
   } catch (error) {
     problem.textContent = `Not saved. ${error.message}`;
     problem.hidden = false;
     return;
+  } finally {
+    form.ariaBusy = "false";
   }
   const isDecided = button.value !== "undo";
   problem.hidden = true;
