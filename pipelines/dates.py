@@ -12,7 +12,7 @@ LONGEST_DATE = 64
 
 def now() -> datetime:
     """The time in UTC, without a zone, as the store keeps it."""
-    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def parse_date(text: str | None, *, day_first: bool = False, last: bool = False) -> date | None:
