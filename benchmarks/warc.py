@@ -81,7 +81,10 @@ def news_please_rate(path: Path) -> float:
     from newsplease import NewsPlease
 
     def extract(record: Any, _url: str) -> str:
-        article = NewsPlease.from_warc(record, fetch_images=False)
+        try:
+            article = NewsPlease.from_warc(record, fetch_images=False)
+        except LookupError:  # some languages need NLTK data, which it would have to download
+            return ""
         return f"{article.title}\n{article.maintext}"
 
     return rate(path, lambda: read_with_warcio(path, extract))
@@ -122,7 +125,7 @@ def peak_megabytes(path: Path) -> float:
 
 
 def writer_rates(corpus: Path) -> tuple[float, float, float, float]:
-    """Articles stored, skips noted and articles cleaned a second, and kilobytes an article."""
+    """Articles stored, skips noted and articles cleaned a CPU-second, and kilobytes an article."""
     from pipelines.clean import refresh
     from pipelines.records import Skipped
     from pipelines.run import Run
@@ -152,7 +155,9 @@ def writer_rates(corpus: Path) -> tuple[float, float, float, float]:
                     run.add(db, records[start : start + 100])
 
         steps = (lambda: commit(articles), lambda: commit(skips), lambda: refresh(store))
-        stored, noted, cleaned = (ARTICLES_WRITTEN / seconds(step) for step in steps)
+        stored, noted, cleaned = (
+            ARTICLES_WRITTEN / seconds(step, time.process_time) for step in steps
+        )
     return stored, noted, cleaned, path.stat().st_size / 1e3 / ARTICLES_WRITTEN
 
 
@@ -163,9 +168,9 @@ def measure(data: Path) -> list[Figure]:
             path = Path(folder, f"{share:.0%}.warc.gz".replace("%", ""))
             build_warc(data, path, share)
             (ours, stored), recipe = our_rate(path), recipe_rate(path)
-            name = f"MB a second, keyword in {share:.0%} of menus ({stored} articles stored)"
+            name = f"MB a CPU-second, keyword in {share:.0%} of menus ({stored} articles stored)"
             peer = f"warcio and newspaper3k {recipe:.1f}"
-            figures.append(Figure(name, f"{ours:.0f}", peer, f"{ours / recipe:.0f}x"))
+            figures.append(Figure(name, f"{ours:.0f}", peer, f"{ours / recipe:.1f}x"))
         if NEWS_PLEASE_PYTHON.exists():
             small = path.with_name("small.warc.gz")
             build_warc(data, small, 1.0, page_step=12)
@@ -195,9 +200,9 @@ def measure(data: Path) -> list[Figure]:
         stored, noted, cleaned, size = writer_rates(path.with_suffix(".0.db"))
     return [
         *figures,
-        Figure("Writer: articles stored a second", f"{stored:,.0f}"),
-        Figure("Writer: skipped pages noted a second", f"{noted:,.0f}"),
-        Figure("Writer: articles cleaned a second", f"{cleaned:,.0f}"),
+        Figure("Writer: articles stored a CPU-second", f"{stored:,.0f}"),
+        Figure("Writer: skipped pages noted a CPU-second", f"{noted:,.0f}"),
+        Figure("Writer: articles cleaned a CPU-second", f"{cleaned:,.0f}"),
         Figure("Corpus size for each article", f"{size:.1f} kB"),
     ]
 

@@ -174,6 +174,11 @@ class _Cluster(Workers):
 
         self._dask = require("distributed", "cluster")
         self._address = address
+        if address.startswith("tls://") and not self._dask.Security().tls_ca_file:
+            raise UserError(
+                f"{address} needs certificates. Set DASK_CONFIG to the file that names them, as "
+                "docs/deployment.md shows."
+            )
         try:
             self._client = self._dask.Client(address, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -164,6 +164,7 @@ def test_no_scheduler_is_one_clear_line(cli, mirror):
     with dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
         result = cli(*COMMAND, "--cluster", "tcp://127.0.0.1:9", code=1)
     assert "No Dask scheduler answers at tcp://127.0.0.1:9" in result.err
+    assert "DASK_CONFIG" in cli(*COMMAND, "--cluster", "tls://127.0.0.1:9", code=1).err
 
 
 def test_losing_the_scheduler_is_one_clear_line(mirror, tmp_path):

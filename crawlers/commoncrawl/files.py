@@ -77,7 +77,7 @@ def _named(given: str, base_url: str, client: Client) -> Iterator[WarcFile]:
         # Windows leaves patterns for the program to expand.
         paths = [path] if path.exists() else map(Path, glob.glob(str(path)))  # noqa: PTH207
         if path.is_dir():
-            paths = (p for p in path.rglob("*") if p.name.lower().endswith((".warc", ".warc.gz")))
+            paths = [p for p in path.rglob("*") if p.name.lower().endswith((".warc", ".warc.gz"))]
         files = sorted(each.resolve() for each in paths if each.is_file())
         if not files:
             raise UserError(

@@ -15,9 +15,8 @@ from crawlers.commoncrawl.remote import Client
 from crawlers.commoncrawl.stretch import Harvest, Stretch, read_stretch
 from pipelines.errors import UserError
 from pipelines.progress import progress
-from pipelines.records import Skipped
 from pipelines.run import Run
-from pipelines.workers import Workers, cpu_count, open_workers
+from pipelines.workers import SECONDS_WORTH_A_PROCESS, Workers, open_workers
 
 # A stretch is the most that a killed worker loses. Each remote one is a request, and Common Crawl
 # throttles requests rather than bytes, so a full file is only eight of them.
@@ -34,12 +33,11 @@ FAILURES_IN_A_ROW = 3
 def ingest(
     run: Run, job: Job, plan: Plan, coverage: Coverage, client: Client, extractor: str
 ) -> None:
-    processes = job.workers
     seconds = plan.bytes / BYTES_A_SECOND
-    if any(file.is_remote for file in plan.files) and plan.bytes > MOST_DOWNLOADS * REMOTE_STRETCH:
-        processes = processes or min(cpu_count(), MOST_DOWNLOADS)
+    if any(file.is_remote for file in plan.files):
+        seconds = min(seconds, MOST_DOWNLOADS * SECONDS_WORTH_A_PROCESS)
     with (
-        open_workers(job.cluster, processes=processes, seconds=seconds) as workers,
+        open_workers(job.cluster, processes=job.workers, seconds=seconds) as workers,
         progress("Reading WARC files", plan.bytes, in_bytes=True) as advance,
     ):
         writer = _Writer(run, coverage, client, extractor, workers, bool(job.cluster), advance)
@@ -103,10 +101,9 @@ class _Writer:
             self.run.report_error(f"{file.name} stays unfinished: {harvest.problem}.")
         if harvest.finished or harvest.problem:
             self.closed.add(file.name)
-            harvest.records.append(
-                Skipped("files_read" if harvest.finished else "files_unfinished")
-            )
         with self.run.transaction() as db:
+            if file.name in self.closed:
+                self.run.counts["files_read" if harvest.finished else "files_unfinished"] += 1
             self.run.add(db, harvest.records)
             self.coverage.save(db, file, harvest.offset, harvest.finished)
         self.failures_in_a_row = self.failures_in_a_row + 1 if harvest.server_failed else 0
@@ -120,6 +117,6 @@ class _Writer:
 def _stretch_size(file: WarcFile) -> int:
     if not file.is_remote:
         return LOCAL_STRETCH
-    return (
-        max(LOCAL_STRETCH, min(file.size // 8 + 1, REMOTE_STRETCH)) if file.size else REMOTE_STRETCH
-    )
+    if not file.size:
+        return REMOTE_STRETCH
+    return max(LOCAL_STRETCH, min(file.size // 8 + 1, REMOTE_STRETCH))

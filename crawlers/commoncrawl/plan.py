@@ -127,8 +127,8 @@ def make_plan(
             plan.behind = earlier + plan.behind
     _measure(plan, coverage, client)
     if again:
-        why = "" if job.backfill else ", since local files need no --backfill"
-        say(f"{_unread(again, coverage)}. This run reads them again{why}.")
+        why = "" if job.backfill else ": local files need no --backfill"
+        say(f"{_unread(again, coverage)}. Reading again{why}.")
     if plan.behind:
         say(
             f"{_unread(plan.behind, coverage)}. To download them again "

@@ -11,7 +11,7 @@ from functools import lru_cache
 from html.entities import html5
 from string import ascii_lowercase
 
-from stringzilla import find
+from stringzilla import find, find_first_of, translate
 
 from pipelines.extract import decode
 from pipelines.topics import Topic
@@ -57,13 +57,15 @@ class _Prefilter:
         self._escape = re.compile(f"&{NOT_OF_MARKUP}{escape}".encode())
         self._anchors = [_Anchor(anchor, topic) for anchor in topic.anchors]
         later = {piece for anchor in self._anchors for piece in anchor.later_pieces()}
-        self._later_word = re.compile(b">(?:%s)[a-z0-9]*<?" % b"|".join(sorted(later)))
+        self._later_word = re.compile(b">(?=\\w)(?:%s)[a-z0-9]*<?" % b"|".join(sorted(later)))
 
     def passes(self, markup: bytes) -> bool:
         for old, new in self._replacements.items():
             if find(markup, old) >= 0:
                 markup = markup.replace(old, new)
-        markup = LATIN_PATTERN.sub(b"", markup).translate(SIMPLIFY, CONTROLS)
+        markup = translate(LATIN_PATTERN.sub(b"", markup), SIMPLIFY)
+        if find_first_of(markup, CONTROLS) >= 0:
+            markup = markup.translate(None, CONTROLS)
         if any(anchor.stands_in(markup) for anchor in self._anchors):
             return True
         parts = self._escape.split(markup)

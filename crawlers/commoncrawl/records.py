@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import Any
 
 from stringzilla import find
 from zlib_ng import zlib_ng as zlib
@@ -22,6 +23,9 @@ RECORD_END = b"\r\n\r\n"
 LENGTH = re.compile(rb"\ncontent-length: *(\d{1,15})\s", re.IGNORECASE)
 RESPONSE = re.compile(rb"\nwarc-type: *response", re.IGNORECASE)
 TARGET = re.compile(rb"\nwarc-target-uri: *<?([^\r\n>]*)", re.IGNORECASE)
+
+
+InflateError: Any = zlib.error  # its stubs don't declare it a class
 
 
 class GzippedAsOne(Exception):
@@ -50,13 +54,11 @@ class Window:
             chunk = next(self._chunks, None)
             if chunk is None:
                 return False
-            # A mark may lie across two chunks.
-            fresh = bytes(self._data[1 - len(self._mark) :]) + chunk
+            place = max(-1, len(self._data) - len(self._mark))  # a mark may lie across two chunks
             self._data += chunk
             self.end += len(chunk)
-            place = -1
-            while (place := find(fresh, self._mark, place + 1)) >= 0:
-                self._marks.append(self.end - len(fresh) + place)
+            while (place := find(self._data, self._mark, place + 1)) >= 0:
+                self._marks.append(self.start + place)
         return True
 
     def read(self, offset: int, size: int) -> bytearray:
@@ -170,7 +172,7 @@ class GzippedRecords(Records):
     def _head(self, offset: int, size: int) -> bytes:
         try:
             return zlib.decompressobj(GZIP).decompress(self.window.read(offset, size), size // 2)
-        except zlib.error:
+        except InflateError:
             return b""
 
     def _take(self) -> tuple[bytes | None, int]:
@@ -205,7 +207,7 @@ class GzippedRecords(Records):
                 raise _RanOut
             try:
                 parts.append(inflater.decompress(chunk))
-            except zlib.error as error:
+            except InflateError as error:
                 raise _Corrupt from error
             offset += len(chunk) - len(inflater.unused_data)
             size += len(parts[-1])

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from crawlers.commoncrawl.coverage import SOURCE, Scope
@@ -65,8 +65,7 @@ class Harvest:
 def read_stretch(stretch: Stretch) -> Harvest:
     harvest = Harvest(stretch.start if stretch.aligned else None, stretch.start)
     if stretch.file.is_remote and not stretch.aligned:
-        # Downloads that start at the same moment are answered with 503.
-        time.sleep(random.uniform(0, stretch.client.retry_wait))
+        _stagger_once(stretch.client.retry_wait)
     fruitless = 0
     try:
         while True:
@@ -84,6 +83,12 @@ def read_stretch(stretch: Stretch) -> Harvest:
     except GzippedAsOne:
         harvest.problem = GZIPPED_AS_ONE
     return harvest
+
+
+@cache
+def _stagger_once(longest: float) -> None:
+    """Workers whose first downloads start at the same moment are answered with 503."""
+    time.sleep(random.uniform(0, longest))
 
 
 def _read_on(stretch: Stretch, harvest: Harvest) -> bool:

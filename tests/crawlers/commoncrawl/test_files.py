@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 import tracemalloc
 import zlib
 from datetime import datetime
@@ -13,11 +14,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawlers.commoncrawl import Job, collect, ingest, records, stretch
+from crawlers.commoncrawl.coverage import Scope
+from crawlers.commoncrawl.files import WarcFile
+from crawlers.commoncrawl.remote import Client
 from ki2te.demo import fiction
 from ki2te.demo.commoncrawl_mirror import HTML, warc_file, warc_page
 from ki2te.demo.news_site import NewsSite
 from pipelines.settings import Settings
 from pipelines.store import Store
+from pipelines.topics import COVID
 from tests.crawlers.commoncrawl.helpers import SITE, corpus, pages, stored_urls, urls
 
 PAGES = pages(6, padding=1500)
@@ -126,6 +131,21 @@ def test_a_truncated_file_stores_no_partial_page_and_stays_unfinished(read, comp
         assert stored_urls() == urls(PAGES[:-1])
     assert "truncated" in read(saved(whole[:-300] + bytes(300)), code=1).err
     assert read(saved(whole)).json == {"stored": 1, "already_stored": 5, "files_read": 1}
+
+
+@pytest.mark.parametrize("compressed", [True, False])
+def test_a_cut_anywhere_but_between_records_is_noticed(compressed):
+    whole = warc_file(
+        [("https://other.example/", "x"), ("https://a.example/", "y")], compressed=compressed
+    )
+    boundaries = [match.start() for match in re.finditer(b"\x1f\x8b\x08|WARC/1", whole)]
+    scope, client = Scope((("a.example", ""),), COVID), Client("test", 0)
+    for cut in range(1, len(whole)):
+        file = WarcFile("news", "news", cut)
+        work = stretch.Stretch(file, 0, cut, True, scope, "fast", client, whole[:cut])
+        harvest = stretch.read_stretch(work)
+        assert harvest.finished == (cut in boundaries), cut
+        assert harvest.offset == max(each for each in boundaries if each <= cut), cut
 
 
 @pytest.mark.parametrize("content", [b"", b"<Error>NoSuchKey</Error>", gzip.compress(b"a,b\n1,2")])
