@@ -35,7 +35,7 @@ class View:
         if not known.any():
             return np.zeros(tokens)
         rarity = np.where(known, self.rarity[places], 0).astype(np.float64)
-        shares = rarity / np.linalg.norm(rarity)
+        shares = rarity / np.sqrt(rarity @ rarity)
         parts = (shares * self.weights[places] - shares**2 * self.centre) / repeats
         each = parts[which] / features.width
         # Add at a feature's first token and take away after its last; the running sum spreads it.
@@ -58,7 +58,7 @@ class FullScorer:
     def by_token(self, reading: Reading) -> Floats:
         count = len(reading.tokens)
         pairs = zip(self.views, reading.views(), strict=True)
-        return np.sum([view.by_token(features, count) for view, features in pairs], axis=0)
+        return sum((view.by_token(features, count) for view, features in pairs), np.zeros(count))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {name: value for name, value in vars(self).items() if name != "views"}

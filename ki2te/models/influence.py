@@ -9,7 +9,7 @@ import numpy as np
 from ki2te.encoders.base import Vectors
 from ki2te.models.full import Floats, FullScorer
 from ki2te.models.neighbours import find_neighbours
-from ki2te.models.wording import FUNCTION_WORDS, Reading
+from ki2te.models.wording import FUNCTION_WORDS, PLAIN, Reading
 from ki2te.paper.scorer import Scorer
 from pipelines.records import Paper
 
@@ -61,7 +61,7 @@ def influential_phrases(scorer: FullScorer | Scorer, texts: Sequence[str]) -> li
     listed: list[dict[str, Any]] = []
     used: set[str] = set()
     for phrase, total in sorted(totals.items(), key=lambda item: -abs(item[1])):
-        content = set(phrase) - FUNCTION_WORDS
+        content = {word.translate(PLAIN) for word in phrase} - FUNCTION_WORDS
         if len(listed) < LISTED and total and content and used.isdisjoint(content):
             used |= content
             listed.append({"text": " ".join(phrase), "influence": total / len(texts)})

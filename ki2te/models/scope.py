@@ -12,7 +12,7 @@ from ki2te.models.full import look_up
 from ki2te.models.wording import MAX_CHARACTERS, SHORT_WORDS, Keys, Reading, are_short
 
 SAMPLE = 3000
-# A limit is a little beyond what all but this percentage of the training texts reach.
+# No limit shuts out more than this percentage of the training texts.
 OUTLIERS = 1
 FEWEST_WORDS = 3
 # Even narrow training texts shouldn't make a few new words seem like another language.
@@ -50,7 +50,7 @@ class Scope:
             fewest_words=FEWEST_WORDS if short else int(min(SHORT_WORDS, np.median(lengths) / 2)),
             most_words=int(max(SHORT_WORDS, 3 * np.percentile(lengths, 100 - OUTLIERS))),
             least_known=float(min(ENOUGH_KNOWN, np.percentile(known, OUTLIERS))),
-            least_similar=float(low - max((usual - low) / 4, (1 - usual) / 10, 0.02)),
+            least_similar=float(min(low, usual - (1 - usual) / 2)),
         )
 
     def objection(self, text: str, reading: Reading, vector: Vectors) -> str | None:
@@ -68,7 +68,7 @@ class Scope:
             size = "1 word" if count == 1 else f"{count} words"
             return f"The text is too short: {size}, where the model learnt from {trained_on}."
         if strange:
-            return "Too many of its words are new to the model: it may be in another language."
+            return "Too many of its words are new to the model, as if from another language."
         if vector @ self.centre < self.least_similar:
             return "Its subject is far from anything that the model was trained on."
         return None

@@ -58,6 +58,9 @@ class Forms(NamedTuple):
 
 
 WORD, NAMELESS, FRAME, SHAPE = range(len(Forms._fields))
+MIXER = np.uint32(0x9E3779B1)
+# Keeps the same run apart in different forms.
+SEEDS = np.arange(len(Forms._fields), dtype=np.uint32)[:, None] * MIXER
 
 
 @dataclass(frozen=True)
@@ -96,28 +99,31 @@ class Reading:
         """The groups of features. Each is scaled to a length of its own: see `view_weights`."""
         if self.short:
             return [
-                self._runs((WORD, 1), (WORD, 2)),
-                self._runs((FRAME, 2), (FRAME, 3), (SHAPE, 1), (SHAPE, 2), (SHAPE, 3)),
+                self._pick((WORD, 1), (WORD, 2)),
+                self._pick((FRAME, 2), (FRAME, 3), (SHAPE, 1), (SHAPE, 2), (SHAPE, 3)),
                 self._word_parts(),
             ]
         return [
-            self._runs((NAMELESS, 1), (NAMELESS, 2), (FRAME, 2), (FRAME, 3)),
-            self._runs((SHAPE, 1), (SHAPE, 2), stop=self._headline_tokens()),
+            self._pick((NAMELESS, 1), (NAMELESS, 2), (FRAME, 2), (FRAME, 3)),
+            self._pick((SHAPE, 1), (SHAPE, 2), stop=self._headline_tokens()),
         ]
 
-    def _runs(self, *kinds: tuple[int, int], stop: int | None = None) -> Features:
-        """Every run of `width` tokens, read in one form."""
-        keys, first, widths = [], [], []
-        for form, width in kinds:
-            tokens = self._forms[form, :stop]
-            count = max(len(tokens) - width + 1, 0)
-            key = np.full(count, form, dtype=np.uint32)
-            for offset in range(width):
-                key = (key ^ key >> 15) * np.uint32(0x9E3779B1) + tokens[offset : offset + count]
-            keys.append(key)
-            first.append(np.arange(count))
-            widths.append(np.full(count, width))
-        return Features(np.concatenate(keys), np.concatenate(first), np.concatenate(widths))
+    @cached_property
+    def _runs(self) -> list[Keys]:
+        """For widths of 1, 2 and 3, the hash of every run of that many tokens, in each form."""
+        runs = [self._forms + SEEDS]
+        for offset in (1, 2):
+            shorter = runs[-1][:, :-1]
+            runs.append((shorter ^ shorter >> 15) * MIXER + self._forms[:, offset:])
+        return runs
+
+    def _pick(self, *kinds: tuple[int, int], stop: int | None = None) -> Features:
+        """The runs of each form and width, among the tokens before `stop`."""
+        end = len(self.tokens) if stop is None else stop
+        keys = [self._runs[width - 1][form, : max(end - width + 1, 0)] for form, width in kinds]
+        first = np.concatenate([np.arange(len(each)) for each in keys])
+        widths = np.array([width for _, width in kinds]).repeat([len(each) for each in keys])
+        return Features(np.concatenate(keys), first, widths)
 
     def _word_parts(self) -> Features:
         parts = [_part_hashes(token) for token in self.tokens]
