@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from ki2te.cli.options import Db, EncoderName, Json
+from ki2te.cli.options import Db, EncoderName, Json, KindFilter, Since, SiteFilter, Until
 from pipelines.errors import UserError
 
 if TYPE_CHECKING:
@@ -39,11 +39,19 @@ def evaluate(
         list[Subset] | None,
         Option(case_sensitive=False, help="Only this subset (none: the whole); can be repeated."),
     ] = None,
+    kind: KindFilter = None,
+    sites: SiteFilter = None,
+    since: Since = None,
+    until: Until = None,
     split: Annotated[
         list[Split] | None, Option(case_sensitive=False, help="Only this split; can be repeated.")
     ] = None,
     method: Annotated[
         list[Method] | None, Option(case_sensitive=False, help="Only this part; can be repeated.")
+    ] = None,
+    classifier: Annotated[
+        Literal["lr", "rf"] | None,
+        Option(case_sensitive=False, help="Only this one, in the paper's table and figures."),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**31, help="The first seed.")] = 0,
     seeds: Annotated[
@@ -60,8 +68,8 @@ def evaluate(
     ] = False,
     encoder: EncoderName = None,
     fasttext: Annotated[
-        Path | None,
-        Option(help="A pretrained .bin or .vec file.  [default: train on each fold]"),
+        str | None,
+        Option(metavar="FILE", help="A .bin or .vec file, or none.  [default: train on each fold]"),
     ] = None,
     report: Annotated[
         Path | None, Option(help="The HTML report.  [default: corpus.db.evaluation.html]")
@@ -70,12 +78,14 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score the paper's models, the full model and controls on held-out documents."""
+    from pipelines.dates import date_range
     from pipelines.files import replacing
     from pipelines.progress import say
     from pipelines.settings import load_settings
     from pipelines.store import Store
 
     settings = load_settings(db=db, encoder=encoder)
+    first_day, last_day = date_range(since, until)
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise UserError(f"The report is an HTML file, which {report} is not. Try --report out.html")
     with Store(settings.db, create=False) as store:
@@ -87,14 +97,19 @@ def evaluate(
             grid=grid,
             datasets=tuple(dataset or ()),
             subsets=_values(subset),
+            kind=kind,
+            sites=tuple(sites or ()),
+            since=first_day,
+            until=last_day,
             splits=_values(split),
             methods=_values(method),
+            classifier=classifier,
             seeds=tuple(range(seed, seed + (seeds or (1 if grid == "quick" else 3)))),
             references=references,
             strategy=strategy,
             include_set_aside=include_set_aside,
             encoder=settings.encoder,
-            fasttext=str(fasttext) if fasttext else None,
+            fasttext=fasttext,
             topic=settings.topic,
         )
         evaluation = run.evaluate(store, plan, settings)
@@ -131,8 +146,8 @@ def _print(evaluation: "Evaluation") -> None:
     for data in evaluation.datasets:
         print_text(f"== {data.name} ==", "bold")
         print_text("\n".join([tables.describe_dataset(data), *data.notes, ""]))
-        for table in tables.score_tables(data, narrow=True):
-            show(table)
+        for table in tables.score_tables(data):
+            show(tables.narrowed(table))
         show(tables.curve_table(data))
         show(tables.explanation_table(data))
         for example in data.examples[:2]:

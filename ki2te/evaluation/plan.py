@@ -1,11 +1,15 @@
 """What an evaluation runs: which models, on which splits."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
+
+from pipelines.records import Kind
 
 Split = Literal["random", "site", "date"]
 EncoderKind = Literal["sbert", "fasttext"]
 Classifier = Literal["lr", "rf"]
+Strategy = Literal["random", "kmeans"]
 Family = Literal["plain", "paper", "full", "controls", "verify"]
 
 SPLITS: dict[Split, str] = {"random": "random folds", "site": "unseen sites", "date": "later dates"}
@@ -29,7 +33,7 @@ class Model:
     encoder: EncoderKind | None = None
     classifier: Classifier | None = None
     references: int | None = None
-    strategy: Literal["random", "kmeans"] | None = None
+    strategy: Strategy | None = None
 
     @property
     def needs_papers(self) -> bool:
@@ -54,23 +58,47 @@ class Plan:
     grid: Literal["quick", "full"] = "quick"
     datasets: tuple[str, ...] = ()
     subsets: tuple[str, ...] = ()  # "none" is the data set as a whole
+    kind: Kind | None = None
+    sites: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
     splits: tuple[Split, ...] = ()
     methods: tuple[Family, ...] = ()
+    classifier: Classifier | None = None
     seeds: tuple[int, ...] = (0,)
     references: int = 1000
-    strategy: Literal["random", "kmeans"] = "random"
+    strategy: Strategy = "random"
     # Test on every distinct body, also those that cleaning set aside. They are never trained on.
     include_set_aside: bool = False
     encoder: str = "default"
-    fasttext: str | None = None  # a file of pretrained vectors
+    fasttext: str | None = None  # a file of pretrained vectors, or "none" to leave it out
     topic: str = "covid"
 
     @property
     def quick(self) -> bool:
         return self.grid == "quick"
 
+    @property
+    def filters(self) -> str:
+        """Those on kind, site and date, in words."""
+        parts = {
+            "{}s": self.kind,
+            "from {}": ", ".join(self.sites),
+            "published on or after {}": self.since,
+            "published on or before {}": self.until,
+        }
+        return "; ".join(words.format(value) for words, value in parts.items() if value)
+
     def wants(self, family: Family) -> bool:
         return not self.methods or family in self.methods
+
+    @property
+    def classifiers(self) -> tuple[Classifier, ...]:
+        return (self.classifier,) if self.classifier else CLASSIFIERS
+
+    @property
+    def wants_fasttext(self) -> bool:
+        return self.fasttext != "none" and (self.wants("plain") or self.wants("paper"))
 
     def splits_of(self, subset: str | None) -> list[Split]:
         if self.splits:
@@ -80,14 +108,14 @@ class Plan:
     def table(self, split: Split) -> list[Model]:
         """Table 1, then the full model, then the controls."""
         # Training fastText on each fold is the slowest part of the grid.
-        fasttext = split == "random" or not self.quick or self.fasttext
+        fasttext = self.wants_fasttext and (split == "random" or not self.quick or self.fasttext)
         models = []
         for encoder in (each for each in ENCODERS if each == "sbert" or fasttext):
             if self.wants("plain"):
-                models += [Model("plain", encoder, each) for each in CLASSIFIERS]
+                models += [Model("plain", encoder, each) for each in self.classifiers]
             if self.wants("paper"):
                 chosen = self.references, self.strategy
-                models += [Model("paper", encoder, each, *chosen) for each in CLASSIFIERS]
+                models += [Model("paper", encoder, each, *chosen) for each in self.classifiers]
         if self.wants("full"):
             models += [FULL, FULL_WITHOUT_PAPERS]
         if self.wants("controls"):
@@ -100,11 +128,9 @@ class Plan:
         if not (self.wants("paper") and papers):
             return []
         counts = sorted({min(count, papers) for count in CURVE})
-        lines = [Model("paper", "sbert", "lr", strategy=self.strategy)]
+        classifiers = self.classifiers[:1] if self.quick else self.classifiers
+        lines = [Model("paper", "sbert", each, strategy=self.strategy) for each in classifiers]
         if not self.quick:
-            lines = [
-                Model("paper", "sbert", "lr", strategy="random"),
-                Model("paper", "sbert", "lr", strategy="kmeans"),
-                Model("paper", "sbert", "rf", strategy=self.strategy),
-            ]
+            other: Strategy = "kmeans" if self.strategy == "random" else "random"
+            lines.insert(1, replace(lines[0], strategy=other))
         return [replace(line, references=count) for line in lines for count in counts]

@@ -64,6 +64,8 @@ def curve_plot(data: DatasetResult) -> Plot | None:
     counts = sorted({point.model.references or 0 for point in data.curve})
     if len(counts) < 2:
         return None
+    # The last count is however many papers there are, and its label could cover the one before.
+    ticks = [count for count in counts if count * 2 <= counts[-1]] + counts[-1:]
     names = list(dict.fromkeys(name for _, name in lines))
     figure, panels = _figure(2, height=3.2 + 0.2 * len(names))
     for axes, metric in zip(panels, ("accuracy", "macro_f1"), strict=True):
@@ -78,7 +80,7 @@ def curve_plot(data: DatasetResult) -> Plot | None:
                 linestyle=DASHES[names.index(name)],
                 label=f"{name}, {SPLITS[split]}",
             )
-        axes.set_xticks(counts, [f"{count:,}" for count in counts])
+        axes.set_xticks(ticks, [f"{count:,}" for count in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
         axes.set(xlabel="References", ylabel=METRICS[metric])
     return _finish(figure, "Figure 3: scores of SBERT KI2TE against the number of references")

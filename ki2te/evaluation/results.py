@@ -26,6 +26,7 @@ class Result:
     model: Model
     split: Split
     tested: int
+    tested_fake: int
     scores: dict[str, Estimate]  # by the fields of metrics.Scores
     calibration: list[tuple[float, float]]  # each bin's mean probability, and its share of fake
 

@@ -27,6 +27,7 @@ from pipelines.workers import cpu_count
 # Each thread holds one fold's matrices.
 MOST_THREADS = 8
 NO_LABELS = "The corpus has no labelled documents to score. Add some with: ki2te import recovery"
+NO_MATCH = "No labelled document matches ({}). Drop a filter, or see what there is: ki2te stats"
 NO_PAIRS = "The corpus has no claim-evidence pairs. Add some with: ki2te import check-covid"
 
 
@@ -43,7 +44,7 @@ def evaluate(store: Store, plan: Plan, settings: Settings | None = None) -> Eval
     if grid.tried:
         evaluation.notes += grid.notes
     if detectors and not datasets:
-        evaluation.notes.append(NO_LABELS)
+        evaluation.notes.append(NO_MATCH.format(plan.filters) if plan.filters else NO_LABELS)
     if verify:
         _add_verification(evaluation, store, settings)
     if not (scored or evaluation.verification):
@@ -58,7 +59,7 @@ def _parts(store: Store, plan: Plan) -> tuple[Plan | None, bool]:
         of_pairs = {pair.dataset.casefold() for pair in pairs.load(db)}
         of_pairs -= {name.casefold() for name in judgements.datasets(db)}
     named = tuple(name for name in plan.datasets if name.casefold() not in of_pairs)
-    narrowed = plan.datasets or plan.subsets or plan.splits or plan.methods
+    narrowed = plan.datasets or plan.subsets or plan.splits or plan.methods or plan.filters
     verify = not narrowed or "verify" in plan.methods or named != plan.datasets
     if set(plan.methods) == {"verify"} or (plan.datasets and not named):
         return None, verify
@@ -88,16 +89,21 @@ class Grid:
         self.notes: list[str] = []
         self.tried = False  # until some sample is large enough, what is missing doesn't matter
         self.encoder = load_encoder(plan.encoder)
-        self.fasttext = FastTextFile(Path(plan.fasttext).expanduser()) if plan.fasttext else None
+        pretrained = plan.fasttext if plan.wants_fasttext else None
+        self.fasttext = FastTextFile(Path(pretrained).expanduser()) if pretrained else None
         self.has_gensim = True
         try:
-            if plan.wants("plain") or plan.wants("paper"):
+            if plan.wants_fasttext:
                 require("gensim", "paper")
         except MissingExtra as error:
             self.has_gensim = False
             self.notes.append(f"fastText was left out. {error}")
         with store.read() as db:
-            self.has_papers = papers.count(db) > 0
+            stored = papers.count(db)
+        self.has_papers = stored > 0
+        if 0 < stored < plan.references:
+            # So that the control gets as many random vectors as KI2TE gets papers.
+            self.plan = replace(plan, references=stored)
         if not self.has_papers and (plan.wants("paper") or plan.wants("full")):
             self.notes.append(
                 "KI2TE and the full model were left out: the corpus has no papers. "

@@ -47,8 +47,10 @@ def read_samples(store: Store, plan: Plan) -> Iterator[Sample]:
     for chosen in dict.fromkeys([with_dataset(store, Selection(name)) for name in names]):
         dataset = chosen.dataset or ""
         wanted = (chosen.subset,) if chosen.subset else plan.subsets
-        for kind in get_args(Kind):
-            selection = Selection(dataset, kind=kind, include_set_aside=plan.include_set_aside)
+        for kind in [plan.kind] if plan.kind else get_args(Kind):
+            selection = Selection(
+                dataset, None, kind, plan.sites, plan.since, plan.until, plan.include_set_aside
+            )
             if not (documents := _distinct(select(store, selection))):
                 continue
             whole = _sample(documents, plan, dataset, None, kind)

@@ -33,11 +33,13 @@ def pooled_result(model: Model, sample: Sample, outcomes: Mapping[Trial, Outcome
         sd = float(np.std(spread, ddof=1)) if several_folds and len(spread) > 1 else None
         scores[metric] = Estimate(float(np.mean([seed[metric] for seed in pooled])), sd)
     bins = calibration(np.tile(is_fake, len(by_seed)), np.concatenate(list(by_seed.values())))
+    tested = is_fake[~np.isnan(next(iter(by_seed.values())))]
     return Result(
         name=model.name,
         model=model,
         split=next(iter(outcomes)).split,
-        tested=sum(each.count for each in bins) // len(by_seed),
+        tested=len(tested),
+        tested_fake=int(tested.sum()),
         scores=scores,
         calibration=[(each.predicted, each.observed) for each in bins],
     )

@@ -46,14 +46,18 @@ PUBLISHED = Table(
 
 def describe_plan(evaluation: Evaluation) -> str:
     plan = evaluation.plan
+    models = {result.model for data in evaluation.datasets for result in data.results}
     seeds = f"seed{'s' if len(plan.seeds) > 1 else ''} {', '.join(map(str, plan.seeds))}"
     chosen = "by k-means++" if plan.strategy == "kmeans" else "at random"
     parts = [f"{plan.grid.capitalize()} grid, {seeds}.", f"SBERT is {evaluation.encoder}."]
     if evaluation.papers:
-        count = min(plan.references, evaluation.papers)
-        parts.append(f"KI2TE has {count:,} references, chosen {chosen} from {evaluation.papers:,}.")
-    if any(r.model.encoder == "fasttext" for data in evaluation.datasets for r in data.results):
+        parts.append(f"The pool has {evaluation.papers:,} papers.")
+    for count in {model.references for model in models if model.method == "paper"}:
+        parts.append(f"KI2TE has {count:,} references, chosen {chosen}.")
+    if any(model.encoder == "fasttext" for model in models):
         parts.append(f"fastText is {plan.fasttext or 'trained on the training rows of each fold'}.")
+    if plan.filters:
+        parts.append(f"Documents chosen: {plan.filters}.")
     if plan.include_set_aside:
         parts.append("Documents that cleaning set aside are tested too, but not trained on.")
     parts.append("A score is of all folds' held-out predictions; ± is its sd between folds.")
@@ -91,21 +95,26 @@ def table_one(evaluation: Evaluation) -> list[Table]:
     ]
 
 
-def score_tables(data: DatasetResult, *, narrow: bool = False) -> list[Table]:
-    """A table for each split. A narrow one gives the sd of its first two scores only."""
+def score_tables(data: DatasetResult) -> list[Table]:
+    """A table for each split."""
     return [
         Table(
-            f"{SPLITS[split].capitalize()}: {results[0].tested:,} tested",
+            f"{name.capitalize()}: {results[0].tested:,} tested, {results[0].tested_fake:,} fake",
             ["Model", *METRICS.values()],
-            [
-                [result.name]
-                + [_cell(result, m, sd=place < 2 or not narrow) for place, m in enumerate(METRICS)]
-                for result in results
-            ],
+            [[result.name, *(_cell(result, metric) for metric in METRICS)] for result in results],
         )
-        for split in SPLITS
+        for split, name in SPLITS.items()
         if (results := _on(data.results, split))
     ]
+
+
+def narrowed(scores: Table) -> Table:
+    """One of `score_tables` in 80 columns: only its first two scores keep their sd."""
+    rows = [
+        [name, *(c.replace(" ", "") for c in cells[:2]), *(c.split()[0] for c in cells[2:])]
+        for name, *cells in scores.rows
+    ]
+    return Table(scores.title, [column.replace(" ", "\n") for column in scores.columns], rows)
 
 
 def curve_lines(data: DatasetResult) -> dict[tuple[Split, str], list[Result]]:

@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 from base64 import b64decode
@@ -97,12 +98,18 @@ def test_the_default_gives_the_papers_table_and_figures_and_more(cli, corpus, mo
     assert scores["Majority class", "random"]["accuracy"]["mean"] == 0.6
     assert scores["Majority class", "random"]["macro_f1"]["mean"] == pytest.approx(0.375)
     assert scores["Full model", "date"]["macro_f1"]["sd"] is None
+    assert {result["model"]["references"] for result in whole["results"]} == {None, 12}
     assert [point["model"]["references"] for point in whole["curve"]] == [4, 8, 12] * 3
     assert [each["name"] for each in whole["explanations"]] == [*TABLE_ONE[2:4], "Full model"]
     assert len({example["title"] for example in whole["examples"]}) == 4
     assert [subset["subset"] for subset in subsets] == ["filtered", "vaccine", "transmission"]
     assert subsets[2]["notes"][0].startswith("Too small to score")
-    for expected in ("Unseen sites: 40 tested", "0.600 ± 0.056", "Figure 3", "Too small to score"):
+    for expected in (
+        "Unseen sites: 40 tested, 16 fake",
+        "0.600±0.056",
+        "Figure 3",
+        "Too small to score",
+    ):
         assert expected in printed
 
     page = Path("corpus.db.evaluation.html").read_text(encoding="utf-8")
@@ -118,11 +125,13 @@ def test_the_default_gives_the_papers_table_and_figures_and_more(cli, corpus, mo
 def test_a_second_run_embeds_nothing_and_gives_the_same_bytes(cli, corpus, monkeypatch):
     monkeypatch.setattr(load_encoder(), "encode", None)
     command = ("evaluate", "--json", "--method", "paper", "--references", 5, *SMALL)
+    command += ("--classifier", "rf", "--fasttext", "none")
     first = cli(*command, "--report", "first.html").out
     assert cli(*command, "--report", "second.html").out == first
     assert Path("first.html").read_bytes() == Path("second.html").read_bytes()
-    other = cli(*command, "--seed", 1).json["datasets"]
-    assert other != cli(*command).json["datasets"]
+    [other] = cli(*command, "--seed", 1).json["datasets"]
+    assert names(other) == ["SBERT KI2TE + RF"]
+    assert [other] != json.loads(first)["datasets"]
 
 
 def test_the_full_grid_averages_seeds_and_adds_lines_to_figure_3(corpus, monkeypatch):
@@ -188,6 +197,18 @@ def test_each_data_set_and_kind_is_scored_apart(cli, corpus, monkeypatch):
     assert "sample of 36 of 40" in found[2]["notes"][0]
     chosen = cli("evaluate", "--json", "--method", "controls", "--dataset", "Stories", *SMALL)
     assert [data["dataset"] for data in chosen.json["datasets"]] == ["stories"]
+
+
+def test_filters_choose_the_documents(cli, corpus):
+    command = ("evaluate", "--method", "controls", "--kind", "article", *SMALL)
+    sites = [f"--site={label}{number}.example" for label in ("real", "fake") for number in (0, 1)]
+    [data] = cli(*command, "--json", *sites).json["datasets"]
+    assert (data["real"], data["fake"], data["sites"]) == (16, 11, 4)
+    days = sorted(one.published for one in articles())
+    kept = sum(days[3] <= day <= days[-4] for day in days)
+    printed = cli(*command, "--since", days[3], "--until", days[-4]).out
+    assert kept < 40 and f"{kept} tested" in printed and f"on or after {days[3]}" in printed
+    assert load_latest(Path("corpus.db")).plan.since == days[3]
 
 
 def test_collected_classes_from_different_years_are_not_scored(cli, store):
@@ -260,6 +281,7 @@ def test_a_method_that_needs_papers_names_the_command(cli, store):
         (["--fasttext", "absent.vec"], ".bin or .vec"),
         (["--subset", "transmission"], "Too small to score"),
         (["--method", "verify"], "ki2te import check-covid"),
+        (["--kind", "claim"], "No labelled document matches (claims)"),
         (["--db", "absent.db"], "There is no corpus"),
     ],
 )

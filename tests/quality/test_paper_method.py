@@ -3,15 +3,14 @@ from ki2te.evaluation.run import evaluate
 from pipelines.store import Store
 
 
-def test_the_papers_method_on_recovery(real_corpus, monkeypatch):
-    # The forests and fastText would take minutes, and the other tests cover them.
-    monkeypatch.setattr("ki2te.evaluation.plan.CLASSIFIERS", ("lr",))
-    monkeypatch.setattr("ki2te.evaluation.plan.ENCODERS", {"sbert": "SBERT"})
+def test_the_papers_method_on_recovery(real_corpus):
     plan = Plan(
         datasets=("recovery",),
         subsets=("none",),
         splits=("random", "site"),
         methods=("paper", "controls"),
+        classifier="lr",
+        fasttext="none",
         seeds=(0, 1, 2),
         include_set_aside=True,
     )
