@@ -62,7 +62,7 @@ def list_sites(store):
         sites.add(db, [SiteEntry(site, label, "desk") for label in SITES for site in SITES[label]])
 
 
-def build(folder, stories=30, papers=24):
+def build(folder, stories=30, papers=60):
     """Write corpus.db and model.ki2te in `folder`."""
     with Store(folder / "corpus.db") as store:
         list_sites(store)

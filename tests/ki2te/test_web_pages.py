@@ -89,10 +89,11 @@ def test_evidence_needs_neither_a_model_nor_a_script(web):
     page = soup(web.post("/check", data={"text": CLAIM, "with_evidence": 1}))
     assert texts(page, ".notice code") == ["ki2te train"]
     sentences = [each for paper in found["papers"] for each in paper["evidence"]]
-    assert texts(page, ".finding q") == [each["sentence"] for each in sentences]
-    assert [text.lstrip("✓✕ ").lower().split()[0] for text in texts(page, ".finding b")] == [
-        each["stance"] for each in sentences
-    ]
+    assert sorted(texts(page, ".finding q")) == sorted(each["sentence"] for each in sentences)
+    refuting = [each["sentence"] for each in sentences if each["stance"] == "refutes"]
+    assert refuting and texts(page, ".finding.fake q") == refuting
+    assert set(texts(page, ".finding.fake b")) == {"✕ Refutes"}
+    assert page.select("details .finding.fake") == []
     assert "False, from Fennick Fact Desk" in texts(page, ".claim")[0]
 
 
