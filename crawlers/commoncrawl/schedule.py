@@ -41,5 +41,6 @@ def follow(store: Store, settings: Settings, job: Job, seconds: float) -> Iterat
         except Exception as error:
             cause = error if isinstance(error, UserError | OSError) else repr(error)
             say(f"The round failed, and the next will try again: {cause}")
-        say(f"{now()} UTC: the next round is in {max(0, due - time.monotonic()) / 60:,.0f} min.")
-        time.sleep(max(0, due - time.monotonic()))
+        wait = max(0, due - time.monotonic())
+        say(f"{now():%Y-%m-%d %H:%M} UTC: the next round is in {wait / 60:,.0f} min.")
+        time.sleep(wait)
