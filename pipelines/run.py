@@ -93,8 +93,8 @@ class Run:
 
     def _add_documents(self, db: Connection, batch: list[Document]) -> None:
         self._count("", batch, partial(documents.add, db))
-        if self.dataset:
-            runs.unskip_pages(db, self.dataset, [document.key for document in batch])
+        for dataset in {document.dataset for document in batch}:
+            runs.unskip_pages(db, dataset, [each.key for each in batch if each.dataset == dataset])
 
     def _add_skipped(self, db: Connection, batch: list[Skipped]) -> None:
         for skipped in batch:

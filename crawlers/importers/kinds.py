@@ -102,14 +102,17 @@ def import_files(store: Store, settings: Settings, request: Request) -> Counter[
     source = SOURCES[request.kind]
     paths = [Path(path) for path in request.paths] or _download(source, settings)
     files = [file for path in paths for file in _files(path, source)]
-    dataset = None if request.kind in ("cord19", "healthver") else request.name
+    exports = {file for file in files if request.kind == "table" and is_whole_export(file)}
+    dataset = request.dataset if exports.issuperset(files) else request.name
+    if request.kind in ("cord19", "healthver"):  # these hold no documents
+        dataset = None
     with (
         Run(store, "import", dataset, request.topic) as run,
         run.transaction() as db,
         progress("Importing") as advance,
     ):
         for file in files:
-            if request.kind == "table" and is_whole_export(file):
+            if file in exports:
                 restoration = Restoration(file, request.dataset)
                 run.add(db, _on_topic(restoration.records(), request.topic, advance))
                 restoration.save_grounds(db)

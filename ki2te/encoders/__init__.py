@@ -1,7 +1,7 @@
 """Texts to vectors, behind one small interface."""
 
+import functools
 from dataclasses import replace
-from functools import cache
 
 from ki2te.encoders.base import Encoder, EncoderSpec, Vectors
 from pipelines.errors import UserError
@@ -18,7 +18,7 @@ DEFAULT = EncoderSpec(
 BUILT_IN = {"default": DEFAULT, "default-float32": replace(DEFAULT, precision="float32")}
 
 
-@cache
+@functools.cache
 def load_encoder(wanted: str | EncoderSpec = "default") -> Encoder:
     """The encoder of a name or folder, or exactly the one that a saved spec describes."""
     if isinstance(wanted, str) and wanted in BUILT_IN:
