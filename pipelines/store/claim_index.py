@@ -3,23 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import fields
 
-from sqlalchemy import DDL, Connection, column, event, select, table
+from sqlalchemy import Connection, column, select, table
 
 from pipelines.records import Review
-from pipelines.store.database import metadata
 from pipelines.store.documents import documents, reviews
 
-for statement in (
-    """CREATE VIRTUAL TABLE claim_words
-       USING fts5(text, content='', tokenize='porter unicode61 remove_diacritics 2')""",
-    """CREATE TRIGGER claim_reviewed AFTER INSERT ON reviews
-       WHEN (SELECT count(*) FROM reviews WHERE document_id = new.document_id) = 1 BEGIN
-           INSERT INTO claim_words (rowid, text)
-           SELECT id, text FROM documents WHERE id = new.document_id;
-       END""",
-):
-    event.listen(metadata, "after_create", DDL(statement))
-
+# An FTS5 index, made by the first migration and filled by a trigger.
 claim_words = table("claim_words", column("rowid"), column("text"), column("rank"))
 REVIEW_FACTS = [field.name for field in fields(Review)]
 

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import (
-    DDL,
     Column,
     Connection,
     Integer,
     LargeBinary,
     Table,
     Text,
-    event,
     func,
     select,
 )
@@ -30,23 +28,6 @@ paper_changes = Table(
     # Random, which tells this history from that of another corpus or of a restored copy.
     Column("stamp", Integer, nullable=False),
 )
-for name, action, row in [
-    ("paper_added", "INSERT", "new"),
-    ("paper_removed", "DELETE", "old"),
-    ("paper_changed", "UPDATE OF title, abstract, set_aside", "new"),
-]:
-    altered = (
-        "(old.title, old.abstract, old.set_aside) IS NOT (new.title, new.abstract, new.set_aside)"
-    )
-    event.listen(
-        metadata,
-        "after_create",
-        DDL(
-            f"CREATE TRIGGER {name} AFTER {action} ON papers "
-            f"WHEN {altered if name == 'paper_changed' else 'true'} BEGIN "
-            f"INSERT INTO paper_changes (number, stamp) VALUES ({row}.number, random()); END"
-        ),
-    )
 
 # The signs of papers' vectors, a row for each batch of changes: a thirty-second of their size.
 paper_sketches = Table(

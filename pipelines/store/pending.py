@@ -11,7 +11,6 @@ from enum import IntEnum
 from typing import Any
 
 from sqlalchemy import (
-    DDL,
     JSON,
     Column,
     ColumnElement,
@@ -21,7 +20,6 @@ from sqlalchemy import (
     Select,
     Table,
     Text,
-    event,
     func,
     literal,
     select,
@@ -41,6 +39,7 @@ class Step(IntEnum):
     JUDGE = 6
 
 
+# Triggers queue each new document and paper.
 pending = Table(
     "pending",
     metadata,
@@ -57,15 +56,6 @@ cleaning_state = Table(
     Column("name", Text, primary_key=True),
     Column("value", JSON, nullable=False),
 )
-
-for _name, _when, _step, _item in (
-    ("new_document", "INSERT ON documents", Step.LINES, "id"),
-    ("new_paper", "INSERT ON papers WHEN new.abstract != ''", Step.PAPERS, "number"),
-    ("new_abstract", "UPDATE ON papers WHEN new.abstract != old.abstract", Step.PAPERS, "number"),
-):
-    _queue = f"INSERT INTO pending (step, item) VALUES ({_step:d}, new.{_item})"
-    _trigger = f"CREATE TRIGGER queue_{_name} AFTER {_when} BEGIN {_queue}; END"
-    event.listen(metadata, "after_create", DDL(_trigger))
 
 
 @dataclass(frozen=True)

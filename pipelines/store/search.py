@@ -5,20 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import (
-    DDL,
     ColumnElement,
     Connection,
     Select,
     Table,
     column,
-    event,
     func,
     literal_column,
     select,
     table,
 )
 
-from pipelines.store.database import metadata
 from pipelines.store.decisions import DECIDED
 from pipelines.store.documents import documents
 from pipelines.store.judgements import judgements
@@ -28,19 +25,7 @@ from pipelines.store.tallies import USABLE, tallies
 
 SET_ASIDE = "set_aside"  # as a status to look for: any but usable
 
-# It holds neither the text nor word positions, which makes it a tenth of the documents' size.
-event.listen(
-    metadata,
-    "after_create",
-    DDL(
-        "CREATE VIRTUAL TABLE document_words USING fts5(words, content='', detail=none, "
-        "columnsize=0, tokenize='porter unicode61 remove_diacritics 2')"
-    ),
-)
-# Fewer, larger merges: indexing is faster.
-for _option in ("'hashsize', 16000000", "'automerge', 16"):
-    _tune = f"INSERT INTO document_words (document_words, rank) VALUES ({_option})"
-    event.listen(metadata, "after_create", DDL(_tune))
+# An FTS5 index, made by the first migration.
 document_words = table("document_words", column("rowid"), column("words"))
 # Up to this many documents are each looked up in the index of words, however common the words.
 FEW = 300

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import DDL, Column, Connection, Integer, Table, Text, event, func, select
+from sqlalchemy import Column, Connection, Integer, Table, Text, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from pipelines.store.database import metadata
@@ -27,6 +27,7 @@ tallies = Table(
     sqlite_with_rowid=False,
 )
 
+# Triggers on skipped_pages keep these.
 skip_tallies = Table(
     "skip_tallies",
     metadata,
@@ -35,19 +36,6 @@ skip_tallies = Table(
     Column("total", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
-
-_SUBTRACT = "UPDATE skip_tallies SET total = total - 1 WHERE (dataset, reason) = ({})"
-for _name, _change in {
-    # INSERT OR REPLACE fires no delete trigger for the row that it replaces.
-    "BEFORE INSERT": _SUBTRACT.format(
-        "SELECT dataset, reason FROM skipped_pages WHERE dataset = new.dataset AND key = new.key"
-    ),
-    "AFTER INSERT": "INSERT INTO skip_tallies VALUES (new.dataset, new.reason, 1) "
-    "ON CONFLICT (dataset, reason) DO UPDATE SET total = total + 1",
-    "AFTER DELETE": _SUBTRACT.format("old.dataset, old.reason"),
-}.items():
-    _trigger = f"tally_{_name.lower().replace(' ', '_')} {_name} ON skipped_pages"
-    event.listen(metadata, "after_create", DDL(f"CREATE TRIGGER {_trigger} BEGIN {_change}; END"))
 
 
 def move(db: Connection, removed: Iterable[Any], added: Iterable[Any]) -> None:

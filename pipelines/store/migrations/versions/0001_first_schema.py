@@ -1,18 +1,19 @@
-"""The first schema."""
+"""The first schema, which is written out in the SQL file beside this one."""
 
-import importlib
-import pkgutil
+import sqlite3
+from pathlib import Path
 
 from alembic import op
-
-import pipelines.store
-from pipelines.store.database import metadata
 
 revision = "0001"
 down_revision = None
 
 
 def upgrade() -> None:
-    for module in pkgutil.iter_modules(pipelines.store.__path__):
-        importlib.import_module(f"pipelines.store.{module.name}")
-    metadata.create_all(op.get_bind())
+    # A statement at a time: running the file as a script would end the store's transaction.
+    statement = ""
+    for line in Path(__file__).with_suffix(".sql").read_text(encoding="utf-8").splitlines(True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            op.get_bind().exec_driver_sql(statement)
+            statement = ""
