@@ -20,6 +20,7 @@ REVISIONS = {
 LABELS = ("entailment", "contradiction", "neutral")
 MAX_TOKENS = 320
 BATCH = 16
+REMEMBERED = 5000
 
 
 def model_name(setting: str) -> str:
@@ -59,13 +60,17 @@ class Nli:
             )
         self._columns = [places[label] for label in LABELS]
         self._lock = threading.Lock()
+        self._recent: dict[tuple[str, str], NDArray[np.float32]] = {}
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         """A row for each premise and claim, in the order of LABELS."""
-        if not pairs:
-            return np.empty((0, len(LABELS)))
         with self._lock:
-            rows = self._model.predict(
-                list(pairs), batch_size=BATCH, activation_fn=lambda x: x, show_progress_bar=False
-            )
-        return np.asarray(rows, dtype=np.float64)[:, self._columns]
+            if len(self._recent) > REMEMBERED:
+                self._recent.clear()
+            if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._recent]:
+                rows = self._model.predict(
+                    new, batch_size=BATCH, activation_fn=lambda x: x, show_progress_bar=False
+                )
+                self._recent.update(zip(new, rows[:, self._columns], strict=True))
+            found = [self._recent[pair] for pair in pairs]
+        return np.array(found, dtype=np.float64).reshape(-1, len(LABELS))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ki2te.encoders import Encoder
 from ki2te.verify.sentences import abbreviations, plain, split_sentences
-from ki2te.verify.wordings import concepts, search_terms
+from ki2te.verify.wordings import concepts, names_a_thing, search_terms
 from pipelines.store.word_index import stems
 
 # A sentence that says what a study set out to do, or how, and not what it found.
@@ -37,6 +37,9 @@ class Question:
         spellings = concepts(claim)
         weights = {stem: rarity(stem) for stem in spellings}
         self._concepts = [(weights[stem], others) for stem, others in spellings.items()]
+        things = {stem: weight for stem, weight in weights.items() if names_a_thing(stem)}
+        rarest = max(things.values(), default=0)
+        self._subjects = [spellings[stem] for stem in things if things[stem] == rarest]
         self._phrases = {
             pair: min(weights[stem] for stem in pair)
             for pair in pairwise(stems(claim))
@@ -53,10 +56,9 @@ class Question:
         shared = (pair for pair in self._phrases if {pair, pair[::-1]} & neighbours)
         return sum(self._phrases[pair] for pair in shared) / self._total
 
-    def gap(self, words: set[str]) -> float:
-        """The weight of the rarest word that these stems lack, against the claim's rarest."""
-        missing = [weight for weight, others in self._concepts if not others & words]
-        return max(missing) / max(weight for weight, _ in self._concepts) if missing else 0.0
+    def subject_in(self, words: set[str]) -> bool:
+        """Whether these stems mention the rarest thing that the claim names."""
+        return all(others & words for others in self._subjects)
 
     def passages(self, abstract: str, title: str = "") -> list["Passage"]:
         """The sentences that bear most on the claim, best first. A title stands in for none."""
@@ -85,7 +87,7 @@ class Question:
                 similarity=float(vector @ own),
                 coverage=coverages[place],
                 paper_coverage=self.coverage(whole),
-                gap=self.gap(whole),
+                on_subject=self.subject_in(whole),
                 is_method=bool(METHOD.search(premises[place])),
                 merit=merits[place] + float(vector @ own),
             )
@@ -101,7 +103,7 @@ class Passage:
     similarity: float  # cosine
     coverage: float
     paper_coverage: float
-    gap: float
+    on_subject: bool  # its paper mentions the claim's subject
     is_method: bool
     merit: float  # ranks the sentences of one paper
 

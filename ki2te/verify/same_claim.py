@@ -5,9 +5,8 @@ what is left: when in doubt, they differ.
 """
 
 import re
-from functools import cache
 
-from ki2te.verify.wordings import COVID_NAMES
+from ki2te.verify.wordings import COVID_NAMES, stem_set
 from pipelines.store.word_index import stems
 
 FILLER = """
@@ -44,7 +43,7 @@ def words_of(claim: str) -> list[str]:
     """The stems that carry a claim's meaning, in order, with every negation spelt "not"."""
     claim = CONTRACTED.sub("not", COVID_NAMES.sub("covid", claim))
     claim = re.sub(r"(?<=\d),(?=\d{3})", "", claim).replace("%", " percent")
-    negations, filler = _stems(NEGATIONS), _stems(FILLER)
+    negations, filler = stem_set(NEGATIONS), stem_set(FILLER)
     kept = (stem for stem in stems(claim, keep_common=True) if stem not in filler)
     return ["not" if stem in negations else stem for stem in kept]
 
@@ -66,18 +65,13 @@ def figures_differ(claim: str, other: str) -> bool:
 
 
 def _turns(words: list[str]) -> list[str]:
-    turning = _stems(TURNING)
+    turning = stem_set(TURNING)
     return [word for word in words if word == "not" or word in turning] + _figures(words)
 
 
 def _figures(words: list[str]) -> list[str]:
-    return [word for word in words if word[0].isdigit() or word in _stems(NUMBERS)]
+    return [word for word in words if word[0].isdigit() or word in stem_set(NUMBERS)]
 
 
 def _passive(claim: str) -> bool:
     return re.search(r"(?:ed|en|spread|made) (?:by|from)\b", claim, re.IGNORECASE) is not None
-
-
-@cache
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(stems(words, keep_common=True))

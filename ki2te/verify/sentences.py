@@ -22,6 +22,7 @@ STATISTICS = re.compile(
     r"\s*[(\[](?=[^()]{0,200}?(?:\bCI\b|\bIQR\b|\bSD\b|(?i:confidence interval|\bp\s*[<=>≤])))"
     r"(?:[^()\[\]]|[(\[][^()\[\]]*[)\]]){1,300}[)\]]"
 )
+NAMED_TWICE = re.compile(r"COVID-19(?: COVID-19| [(\[]COVID-19[)\]])+")
 DEFINED = re.compile(r"\s\(([A-Za-z]*[A-Z][A-Za-z]*[A-Z][A-Za-z]*?)s?\)")
 
 
@@ -56,7 +57,7 @@ def abbreviations(text: str) -> dict[str, str]:
 def plain(sentence: str, spelt_out: dict[str, str] | None = None) -> str:
     """A sentence as the models read it: they know no statistics, nor one paper's shorthand."""
     sentence = STATISTICS.sub("", sentence)
-    sentence = COVID_NAMES.sub("COVID-19", sentence).replace("COVID-19 (COVID-19)", "COVID-19")
+    sentence = NAMED_TWICE.sub("COVID-19", COVID_NAMES.sub("COVID-19", sentence))
     for short, phrase in (spelt_out or {}).items():
         sentence = re.sub(rf"\s\({short}s?\)", "", sentence)
         sentence = re.sub(rf"(?<![\w-]){short}s?(?![\w-])", phrase.replace("\\", ""), sentence)

@@ -1,5 +1,6 @@
-"""From the NLI model's output and a sentence's relevance to a stance, and from stances to a verdict."""
+"""From the NLI model's output and relevance to a stance, and from stances to a verdict."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,18 +13,21 @@ from pipelines.store.pairs import Stance
 Array = NDArray[np.float64]
 STANCES: tuple[Stance, ...] = ("supports", "refutes", "neither")
 
-# Log-odds of supporting and of refuting, each against neither, for each feature.
+# Each feature's part in the log-odds of supporting, and of refuting, against neither. Round
+# numbers, checked on Check-COVID's train split. NLI models see contradiction far too readily.
 UNTRAINED = np.array(
     [
-        # supports, refutes
-        [0.6, 0.0],  # entailment against neutral
-        [0.0, 0.6],  # contradiction against neutral
-        [4.0, 4.0],  # relevance
+        [0.6, -0.3],  # the log-odds of entailment against neutral
+        [-0.3, 0.6],  # of contradiction against neutral
+        [3.0, 3.0],  # relevance
         [-4.0, -5.0],  # constant
     ]
 )
-TAKE_A_SIDE = 0.5
-DISSENT = 0.1
+# In a verdict, each sentence counts for this much of the more relevant one before it.
+DECAY = 0.7
+# A side wins with this much weight, if that is this many times the other side's.
+ENOUGH = 0.5
+OUTWEIGHS = 3
 
 
 def features(passages: Sequence[Passage], logits: Array) -> Array:
@@ -38,12 +42,24 @@ def probabilities(rows: Array, weights: Array) -> Array:
 
 
 def judge(passage: Passage, chances: Array) -> Evidence:
-    place = int(chances.argmax()) if chances[:2].max() > TAKE_A_SIDE else 2
-    return Evidence(passage.sentence, STANCES[place], round(float(chances[place]), 3))
+    """A side is taken only where it is likelier than the other two stances together."""
+    supports, refutes, _ = map(float, chances)
+    # Entailment implies a shared subject, but NLI models call any two subjects a contradiction.
+    refutes *= passage.on_subject
+    if max(supports, refutes) <= 0.5:
+        return Evidence(passage.sentence, "neither", round(1 - supports - refutes, 3))
+    side: Stance = "supports" if supports > refutes else "refutes"
+    return Evidence(passage.sentence, side, round(max(supports, refutes), 3))
 
 
 def verdict(evidence: Sequence[Evidence]) -> Verdict:
-    sides = {each.stance for each in evidence} - {"neither"}
-    if len(sides) == 2:
+    """What the sentences, most relevant first, come to."""
+    weight: dict[Stance | None, float] = defaultdict(float)
+    for place, each in enumerate(evidence):
+        weight[each.stance] += (each.confidence or 0) * DECAY**place
+    weaker, stronger = sorted([weight["supports"], weight["refutes"]])
+    if stronger <= OUTWEIGHS * weaker and weaker:
         return "disputed"
-    return "no_evidence" if not sides else "supported" if "supports" in sides else "refuted"
+    if stronger < ENOUGH:
+        return "no_evidence"
+    return "supported" if weight["supports"] == stronger else "refuted"

@@ -17,7 +17,7 @@ from pipelines.store import pairs, paper_index
 from pipelines.store.pairs import Pair
 from pipelines.store.word_index import stems
 
-# There are only a dozen weights to fit.
+# There are only eight weights to fit.
 MAX_PAIRS = 600
 FEWEST_OF_A_STANCE = 5
 BATCH = 64

@@ -23,7 +23,7 @@ from pipelines.store import Store, claim_index, paper_index
 NO_PAPERS = "Get papers with: ki2te import cord19 (or: ki2te papers)"
 PAPERS = 5
 SENTENCES_PER_PAPER = 2
-# The stance model takes most of the time, and a seventh-best sentence seldom changes a verdict.
+# The stance model takes most of the time, and a fifth-best sentence seldom changes a verdict.
 SENTENCES_READ = 4
 LEAST_RELEVANCE = 0.75
 

@@ -24,6 +24,26 @@ FRAMING = """
     reviewed said say scientist show shown study suggest team university unlikely
 """
 
+# Words for what is claimed of a subject. A paper that refutes the claim will often use others.
+PREDICATES = """
+    ability able affect almost always amount anyone associated average barely become beneficial
+    benefit best better big block boost capable cause certain chance change common compared
+    completely contain correlated correlation create cure cut dangerous decline decrease degree
+    develop difference different dozen dramatically drop easily easy effect effective eight
+    eliminate enough entirely equal equally ever every everyone experience extremely fail fall far
+    fast faster fewer five four frequently give go good great greater greatest greatly grow half
+    happen hardly harm harmful harmless heal help helpful high higher highest highly hundred impact
+    important impossible improve incapable increase ineffective infrequent insignificant kill known
+    large larger largest last lead least less level link little long longer lot low lower lowest
+    main major majority make million minimal minor minority mostly nearly need negligible nine
+    nobody nothing number occur offer often percent play poor possible prevent probably produce
+    protect proven provide quick quickly raise rapidly rare rarely rate really reduce related
+    remain result rise risk role safe seem seven short shorten shorter significant similar six slow
+    slower small smaller smallest speed stop strong substantial successful take ten thing third
+    thousand three time totally treat twice two typically unable unaffected uncommon unrelated
+    unsafe unsuccessful use useful useless usually way weak well widely work worse worsen zero
+"""
+
 # Left of the colon, everyday words or phrases; right of it, what a paper would write.
 TECHNICAL = """
     covid: sars cov coronavirus ncov
@@ -113,7 +133,7 @@ def search_terms(claim: str) -> dict[str, float]:
 def concepts(claim: str) -> dict[str, set[str]]:
     """Each stem that says what a claim is about, with all that a paper might write for it."""
     claim = COVID_NAMES.sub(COVID, claim)
-    found = {stem: {stem} for stem in stems(claim) if stem not in _framing()}
+    found = {stem: {stem} for stem in stems(claim) if stem not in stem_set(FRAMING)}
     spaced = f" {' '.join(stems(claim, keep_common=True))} "
     for phrase, technical in _thesaurus():
         if phrase in spaced:
@@ -122,9 +142,13 @@ def concepts(claim: str) -> dict[str, set[str]]:
     return found
 
 
+def names_a_thing(stem: str) -> bool:
+    return not stem.isdigit() and stem not in stem_set(PREDICATES)
+
+
 @cache
-def _framing() -> frozenset[str]:
-    return frozenset(stems(FRAMING))
+def stem_set(words: str) -> frozenset[str]:
+    return frozenset(stems(words, keep_common=True))
 
 
 @cache

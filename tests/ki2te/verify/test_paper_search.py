@@ -1,0 +1,110 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ki2te.encoders import load_encoder
+from ki2te.verify import search as search_module
+from ki2te.verify import sketches
+from ki2te.verify.search import PaperSearch
+from pipelines.records import Paper
+from pipelines.store import Store, papers, word_index
+from pipelines.store.word_index import WordIndex
+
+# It shares no word with the paper on cattle.
+BY_MEANING_ONLY = "Cows get stomach bugs"
+
+
+def paper(name, title, abstract=""):
+    return Paper(id=name, title=title, abstract=abstract, source="test")
+
+
+def found(search, claim):
+    return [each.id for each in search.search(search.ask(claim), 5)]
+
+
+@pytest.fixture
+def search(library):
+    return PaperSearch(library, load_encoder())
+
+
+def test_everyday_words_find_technical_ones(search, monkeypatch):
+    monkeypatch.setattr(search_module, "SMALL_BACKLOG", 0)
+    assert found(search, "People lose their sense of smell") == ["anosmia"]
+
+
+def test_words_work_at_once_and_meaning_once_the_vectors_are_complete(cli, search, monkeypatch):
+    monkeypatch.setattr(search_module, "SMALL_BACKLOG", 0)
+    monkeypatch.setattr(search_module, "BY_MEANING", 2)
+    monkeypatch.setattr(sketches, "BATCH", 4)
+    assert found(search, "zinc lozenges") in (["zinc-yes", "zinc-no"], ["zinc-no", "zinc-yes"])
+    assert found(search, BY_MEANING_ONLY) == []
+    assert cli("index", "--json").json == {"papers_stored": 6, "newly_indexed": 6}
+    assert found(search, BY_MEANING_ONLY)[0] == "cattle"
+    assert cli("index", "--json").json["newly_indexed"] == 0
+
+
+def test_a_warm_search_follows_additions_merges_and_retractions(search, store, add):
+    assert found(search, "hydroxychloroquine")[0] == "hcq"
+    add(paper("new", "A note on a remedy"))
+    assert found(search, "a remedy")[0] == "new"
+    add(paper("new", "A note on a remedy", "Quercetin did nothing."))
+    assert list(WordIndex(store).search({"quercetin": 1}, 5)) == [7]
+    with store.write() as db:
+        papers.retract(db, [paper("hcq", "")])
+    assert "hcq" not in found(search, "hydroxychloroquine")
+    assert found(search, "quercetin")[0] == "new"
+
+
+def test_one_study_under_two_ids_is_listed_once(search, add):
+    add(paper("a", "Quercetin", "It did nothing."), paper("b", "QUERCETIN", "It did nothing."))
+    assert len({"a", "b"} & set(found(search, "quercetin"))) == 1
+
+
+def test_a_query_leaves_the_index_alone(search, store):
+    def files():
+        folder = Path(f"{store.path}.index")
+        return {path: path.stat().st_mtime_ns for path in folder.glob("*/[!.]*")}
+
+    before = files()
+    assert found(search, "masks")[0] == "masks"
+    assert before and files() == before
+
+
+def test_an_index_left_by_another_corpus_is_replaced(library):
+    shutil.copytree(f"{library.path}.index", "other.db.index")
+    with Store("other.db") as other:
+        with other.write() as db:
+            papers.add(db, [paper(str(n), f"Quercetin, part {n}") for n in range(6)])
+        index = WordIndex(other)
+        index.update()
+        assert index.search({"zinc": 1}, 10) == {}
+        assert len(index.search({"quercetin": 1}, 10)) == 6
+
+
+def test_a_stopped_update_resumes(store, monkeypatch):
+    monkeypatch.setattr(word_index, "READ_BATCH", 2)
+    monkeypatch.setattr(word_index, "COMMIT_EVERY", 4)
+    with store.write() as db:
+        papers.add(db, [paper(str(n), f"Quercetin, part {n}") for n in range(11)])
+    changes = word_index.paper_index.changes
+
+    def stop_part_way(db, after, limit):
+        if after == 6:
+            raise KeyboardInterrupt
+        return changes(db, after, limit)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(word_index.paper_index, "changes", stop_part_way)
+        word_index.update(store)
+    assert len(WordIndex(store).search({"quercetin": 1}, 20)) == 4
+    word_index.update(store)
+    assert sorted(WordIndex(store).search({"quercetin": 1}, 20)) == list(range(1, 12))
+
+
+def test_a_damaged_index_names_its_remedy(cli, library, without_extra):
+    folder = Path(f"{library.path}.index")
+    (folder / word_index.FORMAT / "meta.json").write_text("{", encoding="utf-8")
+    assert "delete the folder" in cli("verify", "Masks work.", code=1).err
+    shutil.rmtree(folder)
+    assert cli("verify", "Masks work.", "--json").json["papers"][0]["id"] == "masks"

@@ -1,0 +1,124 @@
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from ki2te.verify import Verifier
+from pipelines.records import Paper
+
+ARTICLE = """Fennick council meets again
+The council met on Monday, and the mayor thanked the volunteers.
+Researchers found that masks reduce the transmission of the coronavirus.
+Will the market reopen? I hope so. Hydroxychloroquine reduces deaths from COVID-19, one trader said.
+"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Masks reduce the spread of the coronavirus.", "supported"),
+        ("Masks don't reduce the spread of the coronavirus.", "refuted"),
+        ("Hydroxychloroquine reduces deaths from COVID-19.", "refuted"),
+        ("Zinc lozenges shorten the common cold.", "disputed"),
+        ("Garlic reduces deaths from COVID-19.", "no_evidence"),
+        ("Ivermectin reduces mortality in hospitalized patients with COVID-19.", "no_evidence"),
+        ("Nobody came to the meeting on Monday.", "no_evidence"),
+    ],
+)
+def test_verdicts(cli, library, claim, verdict):
+    assert cli("verify", claim, "--json").json["verdict"] == verdict
+
+
+def test_json_quotes_the_sentence_and_describes_its_paper(cli, library):
+    line = cli("verify", " Masks reduce the  spread of COVID-19. ", "--json").json
+    assert list(line) == ["id", "claim", "verdict", "papers", "fact_checks"]
+    assert line["claim"] == "Masks reduce the spread of COVID-19."
+    assert len(line["papers"]) == 5
+    best = line["papers"][0]
+    evidence = best.pop("evidence")[0]
+    assert best == {
+        "id": "masks",
+        "title": "Face masks and the transmission of SARS-CoV-2 in households",
+        "url": "https://doi.org/10.5555/masks",
+        "year": 2021,
+        "journal": "medRxiv",
+        "preprint": True,
+    }
+    assert 0.5 < evidence.pop("confidence") <= 1
+    assert evidence == {
+        "sentence": "Wearing masks reduced the transmission of SARS-CoV-2 "
+        "(OR 0.4; 95% CI 0.2-0.7).",
+        "stance": "supports",
+    }
+
+
+def test_text_output(cli, library, fact_check):
+    fact_check("Masks reduce the spread of COVID-19", "True \x1b[31m[bold]")
+    out = cli("verify", "Masks reduce the spread of the coronavirus.").out
+    for expected in (
+        "Supported",
+        "medRxiv, 2021, preprint",
+        "https://doi.org/10.5555/masks",
+        '"Wearing masks reduced',
+        "Fennick Facts",
+        "[bold]",
+    ):
+        assert expected in out
+    assert "\x1b" not in out
+
+
+def test_without_the_extra_evidence_is_listed_but_not_judged(cli, library, without_extra):
+    result = cli("verify", "Hydroxychloroquine reduces deaths from COVID-19.", "--json")
+    assert result.json["verdict"] is None
+    assert result.json["papers"][0]["evidence"][0] == {
+        "sentence": "HCQ did not reduce mortality in hospitalized patients with COVID-19.",
+        "stance": None,
+        "confidence": None,
+    }
+    assert ".[transformers]" in result.err
+
+
+def test_an_article_yields_its_checkable_claims(cli, library, without_extra):
+    Path("story.txt").write_text(ARTICLE, encoding="utf-8")
+    lines = cli("verify", "--file", "story.txt", "--json").lines
+    assert [(line["id"], line["claim"], line["papers"][0]["id"]) for line in lines] == [
+        ("story.txt", "masks reduce the transmission of the coronavirus.", "masks"),
+        ("story.txt", "Hydroxychloroquine reduces deaths from COVID-19.", "hcq"),
+    ]
+
+
+def test_a_failed_row_does_not_stop_the_rest(cli, library, without_extra):
+    rows = f'id,claim\na,Masks work.\nb,???\nc,{"la " * 900}\nd,"NEAR( OR * ""zinc"\n'
+    Path("claims.csv").write_text(rows, encoding="utf-8")
+    lines = cli("verify", "--file", "claims.csv", "--json").lines
+    assert [(line["id"], "error" in line) for line in lines] == [
+        ("a", False),
+        ("b", True),
+        ("c", True),
+        ("d", False),
+    ]
+
+
+def test_mistakes_name_their_remedy(cli, store):
+    assert "ki2te import cord19" in cli("verify", "Masks work.", "--db", "none.db", code=1).err
+    assert not Path("none.db").exists()
+    assert "ki2te import cord19" in cli("verify", "Masks work.", code=1).err
+    assert "ki2te import cord19" in cli("index", code=1).err
+    assert "empty" in cli("verify", " ", code=1).err
+
+
+def test_a_missing_stance_model_is_named(cli, library, monkeypatch):
+    monkeypatch.setenv("KI2TE_STANCE_MODEL", "./gone")
+    assert "stance_model" in cli("verify", "Masks work.", code=1).err
+
+
+def test_threads_share_a_verifier_while_papers_arrive(library, add, without_extra):
+    verifier = Verifier(library)
+
+    def add_and_find(drug):
+        add(Paper(id=drug, title=f"{drug} in asthma", abstract=f"{drug} helped.", source="test"))
+        return verifier.verify(f"{drug} helps asthma.").papers[0].paper.id
+
+    drugs = ["Alvorin", "Bexotam", "Corvalin", "Dunerol"]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(add_and_find, drugs)) == drugs
