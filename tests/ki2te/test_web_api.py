@@ -2,14 +2,16 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ki2te.verify import Verifier
-from ki2te.web import schemas
+from ki2te.verify import Verification, Verifier
+from ki2te.web import api, schemas
 from pipelines.errors import UserError
 from tests import newsroom
 from tests.newsroom import Client
@@ -74,6 +76,33 @@ def test_checks_neither_verify_nor_wait_for_a_slow_verification(web, monkeypatch
             assert "Reads like" in web.post("/check", data={"text": ARTICLE}, timeout=30).text
         finally:
             may_finish.set()
+
+
+def test_work_for_a_client_that_has_left_is_dropped(web, monkeypatch):
+    verified, has_begun, is_dropped = [], threading.Event(), threading.Event()
+    wait_for = api.unless_abandoned
+
+    async def watched(request, work):
+        try:
+            return await wait_for(request, work)
+        finally:
+            is_dropped.set()
+
+    def slow(_verifier, claim):
+        verified.append(claim)
+        has_begun.set()
+        is_dropped.wait(60)
+        return Verification(claim, None, (), ())
+
+    monkeypatch.setattr(api, "unless_abandoned", watched)
+    monkeypatch.setattr(Verifier, "verify", slow)
+    with closing(HTTPConnection(web.url.removeprefix("http://"))) as leaver:
+        body = json.dumps({"inputs": [CLAIM] * 50})
+        leaver.request("POST", "/api/verify/batch", body, {"Content-Type": "application/json"})
+        assert has_begun.wait(60)
+    assert is_dropped.wait(60)
+    assert web.post("/api/verify", json={"text": "Masks work."}).status_code == 200
+    assert verified == [CLAIM, "Masks work."]
 
 
 def test_a_new_model_is_picked_up_and_a_damaged_one_is_named(web, cli):

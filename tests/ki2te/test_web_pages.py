@@ -67,6 +67,17 @@ def test_the_check_page_shows_the_verdict_of_the_api(web):
         assert ("fake" in row.select_one(".signed")["class"]) == (paper["contribution"] > 0)
 
 
+@pytest.mark.parametrize("method", ["paper", "plain"])
+def test_a_forests_score_adds_up_on_the_page_too(web, cli, method):
+    cli("train", "--method", method, "--classifier", "rf")
+    page = soup(web.post("/check", data={"text": ARTICLE}))
+    shown = texts(page.select_one(".weights"), ".number")
+    *parts, score = (float(number.replace("−", "-")) for number in shown)
+    assert sum(parts) == pytest.approx(score, abs=0.02)
+    assert score == pytest.approx(ki2te.load().check(ARTICLE).score, abs=0.01)
+    assert web.get("/model").status_code == 200
+
+
 def test_a_text_unlike_the_corpus_is_called_uncertain_and_gets_no_gauge(web):
     page = soup(web.post("/check", data={"text": "Добрый вечер"}))
     assert (texts(page, ".verdict h2"), page.select(".gauge")) == (["Uncertain"], [])

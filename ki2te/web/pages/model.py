@@ -25,9 +25,8 @@ NOT_EVALUATED = (
 @router.get("/model")
 def model(request: Request) -> Response:
     about = desk_of(request).model().about
-    trained = datetime.fromisoformat(about.trained)
-    names = {"splits": SPLIT_NAMES, "tables": tables}
-    return page(request, "model.html", about=about, trained=trained, **names)
+    when = datetime.fromisoformat(about.trained)
+    return page(request, "model.html", about=about, trained=when, splits=SPLIT_NAMES, tables=tables)
 
 
 @router.get("/model/evaluation")
