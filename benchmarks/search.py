@@ -1,6 +1,7 @@
 """200,000 papers are made by mixing the sentences of the real ones, and given random vectors.
 The queries are 100 Check-COVID claims, and each figure is their median. A search is everything
-from the claim's text to the five best papers: its vector, BM25, the nearest vectors, and reranking.
+from the claim's text to the 15 best papers: its vector, BM25, the nearest vectors and their
+fusion, but not the cross-encoders that then read those 15, whose cost is the same at any size.
 The yardstick is one float32 product of all the papers' vectors with one claim's, on every core.
 SQLite's FTS5 and the tantivy index are compared on the real papers alone.
 """
@@ -53,7 +54,7 @@ def _at_scale(store: Store, real: list[Paper], claims: list[str]) -> list[Figure
     search = PaperSearch(store, encoder)
 
     def find(claim: str) -> object:
-        return search.search(search.ask(claim), 5)
+        return search.search(search.ask(claim))
 
     first = seconds(partial(find, "Masks reduce transmission."))
     warm = _median_ms(find, claims)

@@ -11,6 +11,8 @@ SOURCE = "stance_calibration"
 FORMAT = 1
 # How firmly the weights are held to the untrained ones, so that a few pairs can't wreck them.
 PRIOR = 2.0
+# Data sets are balanced, but most sentences that a search finds settle nothing.
+SHARES = np.array([0.15, 0.15, 0.7])
 
 
 def fit(rows: stance.Array, labels: list[int]) -> stance.Array:
@@ -18,12 +20,13 @@ def fit(rows: stance.Array, labels: list[int]) -> stance.Array:
     from scipy.optimize import minimize
 
     truth = np.eye(len(stance.STANCES))[labels]
+    importance = truth @ (SHARES / truth.mean(axis=0))
 
     def loss(flat: stance.Array) -> tuple[float, stance.Array]:
         weights = flat.reshape(stance.UNTRAINED.shape)
         chances, moved = stance.probabilities(rows, weights), weights - stance.UNTRAINED
-        value = -np.log(chances[truth == 1]).sum() + PRIOR * (moved**2).sum() / 2
-        return value, (rows.T @ (chances - truth)[:, :2] + PRIOR * moved).ravel()
+        value = -importance @ np.log(chances[truth == 1]) + PRIOR * (moved**2).sum() / 2
+        return value, (rows.T * importance @ (chances - truth)[:, :2] + PRIOR * moved).ravel()
 
     best = minimize(loss, stance.UNTRAINED.ravel(), jac=True, method="L-BFGS-B").x
     return np.asarray(best).reshape(stance.UNTRAINED.shape)

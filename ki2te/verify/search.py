@@ -16,8 +16,8 @@ from pipelines.store.word_index import WordIndex, stems
 BY_WORDS = 30
 BY_MEANING = 50
 # Up to this many new papers are embedded before a search, so a small corpus needs no command.
-SMALL_BACKLOG = 30
-RERANKED = 15
+SMALL_BACKLOG = 128
+FOUND = 15
 # Against a BM25 score, which is scaled so that the best is 1. Fitted on Check-COVID's train split.
 COSINE_WEIGHT = 3.0
 SENTENCE_WEIGHT = 1.6
@@ -39,7 +39,7 @@ class PaperSearch:
         self._words.update()
         return Question(claim, self._encoder, self._words.rarity)
 
-    def search(self, question: Question, limit: int) -> list[Paper]:
+    def search(self, question: Question) -> list[Paper]:
         """The papers that match best, best first."""
         with self._embedding:
             if 0 < backlog(self._store, self._encoder) <= SMALL_BACKLOG:
@@ -63,9 +63,9 @@ class PaperSearch:
         distinct: dict[str, int] = {}
         for number in sorted(papers, key=lambda number: (-scores[number], number)):
             distinct.setdefault(papers[number].text.casefold(), number)
-        best = list(distinct.values())[: max(RERANKED, limit)]
+        best = list(distinct.values())[:FOUND]
         best.sort(key=lambda number: -scores[number] - _closeness(question, papers[number]))
-        return [papers[number] for number in best[:limit]]
+        return [papers[number] for number in best]
 
 
 def _closeness(question: Question, paper: Paper) -> float:

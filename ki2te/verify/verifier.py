@@ -4,14 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from ki2te.encoders import Encoder, load_encoder
 from ki2te.verify import calibration, stance
+from ki2te.verify.cross_encoder import RERANKER, CrossEncoder, load_cross_encoder
 from ki2te.verify.fact_checks import find_fact_checks
-from ki2te.verify.nli import Nli, load_nli, model_name
+from ki2te.verify.nli import Nli, model_name
 from ki2te.verify.picking import claims_in, tidy_claim
 from ki2te.verify.relevance import Passage, Question
+from ki2te.verify.rerank import rerank
 from ki2te.verify.results import WORDING, Citation, Evidence, Verdict, Verification
 from ki2te.verify.search import PaperSearch
 from ki2te.verify.sketches import backlog
@@ -92,11 +92,18 @@ class Verifier:
     def warm_up(self) -> None:
         """Load now what the first claim would otherwise wait for."""
         self.search.ask("")
-        _ = self.nli
+        self._optional(self.stance_model)
+        self._optional(RERANKER)
+
+    def find(self, question: Question) -> list[Paper]:
+        papers = self.search.search(question)
+        if reranker := self._optional(RERANKER):
+            papers = rerank(question, papers, reranker)
+        return papers[:PAPERS]
 
     def read(self, question: Question) -> Reading:
         """Find the papers, and have the stance model read their most relevant sentences."""
-        papers = self.search.search(question, PAPERS)
+        papers = self.find(question)
         candidates = [
             (passage.relevance - 0.05 * place - 0.1 * order, place, passage)
             for place, paper in enumerate(papers)
@@ -113,7 +120,7 @@ class Verifier:
         if not (nli := self.nli):
             return None
         logits = nli.logits([(passage.premise, question.plain) for question, passage in pairs])
-        return stance.features([passage for _, passage in pairs], np.asarray(logits))
+        return stance.features([passage for _, passage in pairs], logits)
 
     @property
     def encoder(self) -> Encoder:
@@ -129,8 +136,12 @@ class Verifier:
     @property
     def nli(self) -> Nli | None:
         """The stance model, or None without the `transformers` extra."""
+        model = self._optional(self.stance_model)
+        return Nli(model) if model else None
+
+    def _optional(self, name: str) -> CrossEncoder | None:
         with self._loading:
             try:
-                return load_nli(self.stance_model)
+                return load_cross_encoder(name)
             except MissingExtra:
                 return None

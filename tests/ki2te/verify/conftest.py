@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from ki2te.verify import nli, verifier
+from ki2te.verify import cross_encoder, verifier
 from pipelines.records import Document, Paper, Review
 from pipelines.run import Run
 
@@ -87,4 +87,4 @@ def fact_check(add):
 def without_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     # Past the cache, which may hold the model from another test.
-    monkeypatch.setattr(verifier, "load_nli", nli.Nli)
+    monkeypatch.setattr(verifier, "load_cross_encoder", cross_encoder.CrossEncoder)

@@ -20,7 +20,7 @@ def paper(name, title, abstract=""):
 
 
 def found(search, claim):
-    return [each.id for each in search.search(search.ask(claim), 5)]
+    return [each.id for each in search.search(search.ask(claim))]
 
 
 @pytest.fixture

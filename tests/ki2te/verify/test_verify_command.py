@@ -107,9 +107,11 @@ def test_mistakes_name_their_remedy(cli, store):
     assert "empty" in cli("verify", " ", code=1).err
 
 
-def test_a_missing_stance_model_is_named(cli, library, monkeypatch):
+def test_a_wrong_stance_model_is_named(cli, library, monkeypatch):
     monkeypatch.setenv("KI2TE_STANCE_MODEL", "./gone")
     assert "stance_model" in cli("verify", "Masks work.", code=1).err
+    monkeypatch.setenv("KI2TE_STANCE_MODEL", "cross-encoder/ms-marco-MiniLM-L6-v2")
+    assert "must name an NLI model" in cli("verify", "Masks work.", code=1).err
 
 
 def test_threads_share_a_verifier_while_papers_arrive(library, add, without_extra):
