@@ -186,7 +186,7 @@ def verification_table(evaluation: Evaluation) -> Table | None:
         for each in evaluation.verification
     ]
     columns = ["Data set", "Measure", "Value", "95% interval", "Of"]
-    note = " ".join(evaluation.verification_notes)
+    note = "\n".join(evaluation.verification_notes)
     return Table("Checking claims against papers", columns, rows, note) if rows or note else None
 
 
