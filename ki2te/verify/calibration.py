@@ -12,7 +12,7 @@ FORMAT = 1
 # How firmly the weights are held to the untrained ones, so that a few pairs can't wreck them.
 PRIOR = 2.0
 # Data sets are balanced, but most sentences that a search finds settle nothing.
-SHARES = np.array([0.15, 0.15, 0.7])
+SHARES = np.array([0.2, 0.2, 0.6])
 
 
 def fit(rows: stance.Array, labels: list[int]) -> stance.Array:

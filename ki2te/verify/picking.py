@@ -30,6 +30,7 @@ SUBJECT = _any_of(
     tumo* diabet* obes* autism asthma dementia stroke* heart lung* kidney* liver brain blood cell*
     gene genes genetic* dna m?rna protein* vitamin* zinc supplement* diet* smok* alcohol pregnan*
     fertility infertil* mask* transmi* aerosol* droplet* airborne fever flu influenza pneumonia
+    pandemic* epidemic* outbreak* health* respirat* contact_tracing quarantin* sars mers plasma
     measles malaria distancing lockdown* ventilat* radiation toxi* pollut* climate emission*
     warming temperature* species \\w+(?:quine|mectin|mycin|cillin|ivir|mab|asone|itis)"""
 )
@@ -72,6 +73,11 @@ def claims_in(text: str, is_article: bool = False) -> list[str]:
         if picked or is_article or not is_short:
             return picked
     return [tidy_claim(text)]
+
+
+def sounds_scientific(claim: str) -> bool:
+    claim = COVID_NAMES.sub("covid", claim)
+    return bool(SUBJECT.search(claim) or EFFECT.search(claim))
 
 
 def tidy_claim(claim: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ki2te.encoders import Encoder
+from ki2te.verify.picking import sounds_scientific
 from ki2te.verify.sentences import abbreviations, plain, split_sentences
 from ki2te.verify.wordings import concepts, names_a_thing, search_terms
 from pipelines.store.word_index import stems
@@ -16,13 +17,19 @@ METHOD = re.compile(
     r"|we (?:\w+ )?(?:conduct|perform|assess|evaluat|investigat|examin|analy[sz]|describ|compar"
     r"|stud|us|enrol|collect|review|measur)\w*|primary (?:outcome|end ?point) was"
     r"|(?:was|were) (?:\w+ )?(?:assessed|evaluated|collected|included|enrolled|analy[sz]ed"
-    r"|performed|conducted|used|assigned|measured|recruited))\b",
+    r"|performed|conducted|used|assigned|measured|recruited)"
+    r"|(?:is|are|been) (?:\w+ )?(?:discussed|reviewed|proposed|listed|summari[sz]ed|debated)"
+    r"|this (?:\w+ )?(?:reviews|discusses|summari[sz]es|examines|explores)|(?:in )?this review)\b",
     re.IGNORECASE,
 )
 # How many of a paper's sentences, the best by their words, are worth embedding.
 SHORTLIST = 4
 MAX_SENTENCES = 200
 LONGEST_SENTENCE = 1500
+# A claim that names this few things is about every one of them.
+FEW_THINGS = 3
+# Among many papers, some sentence has the words of any everyday remark. It must say much the same.
+EVERYDAY_SIMILARITY = 0.8
 
 
 class Question:
@@ -34,12 +41,13 @@ class Question:
         self.terms = search_terms(claim)
         [self.vector] = encoder.encode([claim])
         self._encoder = encoder
+        self._least_similarity = -1 if sounds_scientific(claim) else EVERYDAY_SIMILARITY
         spellings = concepts(claim)
         weights = {stem: rarity(stem) for stem in spellings}
         self._concepts = [(weights[stem], others) for stem, others in spellings.items()]
         things = {stem: weight for stem, weight in weights.items() if names_a_thing(stem)}
-        rarest = max(things.values(), default=0)
-        self._subjects = [spellings[stem] for stem in things if things[stem] == rarest]
+        least = max(things.values()) if len(things) > FEW_THINGS else 0
+        self._subjects = [spellings[stem] for stem in things if things[stem] >= least]
         self._phrases = {
             pair: min(weights[stem] for stem in pair)
             for pair in pairwise(stems(claim))
@@ -57,7 +65,7 @@ class Question:
         return sum(self._phrases[pair] for pair in shared) / self._total
 
     def subject_in(self, words: set[str]) -> bool:
-        """Whether these stems mention the rarest thing that the claim names."""
+        """Whether these stems mention what the claim names: at least the rarest thing."""
         return all(others & words for others in self._subjects)
 
     def passages(self, abstract: str, title: str = "") -> list["Passage"]:
@@ -88,6 +96,7 @@ class Question:
                 coverage=coverages[place],
                 paper_coverage=self.coverage(whole),
                 on_subject=self.subject_in(whole),
+                is_remote=float(vector @ own) < self._least_similarity,
                 is_method=bool(METHOD.search(premises[place])),
                 merit=merits[place] + float(vector @ own),
             )
@@ -104,10 +113,13 @@ class Passage:
     coverage: float
     paper_coverage: float
     on_subject: bool  # its paper mentions the claim's subject
+    is_remote: bool
     is_method: bool
     merit: float  # ranks the sentences of one paper
 
     @property
     def relevance(self) -> float:
         """How surely it is on the claim's subject: from about 0 to 2."""
+        if self.is_remote:
+            return 0.0
         return self.similarity + (self.coverage + self.paper_coverage) / 2 - 0.3 * self.is_method

@@ -104,15 +104,15 @@ class Verifier:
     def read(self, question: Question) -> Reading:
         """Find the papers, and have the stance model read their most relevant sentences."""
         papers = self.find(question)
-        candidates = [
-            (passage.relevance - 0.05 * place - 0.1 * order, place, passage)
-            for place, paper in enumerate(papers)
-            for order, passage in enumerate(
-                question.passages(paper.abstract, paper.title)[:SENTENCES_PER_PAPER]
-            )
-            if passage.relevance >= LEAST_RELEVANCE
-        ]
-        best = sorted(candidates, key=lambda candidate: -candidate[0])[:SENTENCES_READ]
+        # By sentence, as a preprint and its journal version must not count twice.
+        candidates: dict[str, tuple[float, int, Passage]] = {}
+        for place, paper in enumerate(papers):
+            own = question.passages(paper.abstract, paper.title)[:SENTENCES_PER_PAPER]
+            for order, passage in enumerate(own):
+                if passage.relevance >= LEAST_RELEVANCE:
+                    priority = passage.relevance - 0.05 * place - 0.1 * order
+                    candidates.setdefault(passage.premise, (priority, place, passage))
+        best = sorted(candidates.values(), key=lambda candidate: -candidate[0])[:SENTENCES_READ]
         passages = [(place, passage) for _, place, passage in best]
         return Reading(papers, passages, self.features([(question, p) for _, p in passages]))
 

@@ -91,6 +91,7 @@ TECHNICAL = """
     sewage, wastewater: sewage wastewater
     shot, jab: vaccine
     drug, medicine, medication, cure, remedy, treat: treatment therapy
+    cure, work: efficacy effective
     steroid: corticosteroid dexamethasone
     side effect: adverse
     antibody, antibodies: igg serological seroprevalence

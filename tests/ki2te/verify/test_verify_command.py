@@ -22,6 +22,8 @@ Will the market reopen? I hope so. Hydroxychloroquine reduces deaths from COVID-
         ("Zinc lozenges shorten the common cold.", "disputed"),
         ("Garlic reduces deaths from COVID-19.", "no_evidence"),
         ("Ivermectin reduces mortality in hospitalized patients with COVID-19.", "no_evidence"),
+        ("Vaccines cause diarrhoea in babies.", "no_evidence"),
+        ("There are no households in Fennick.", "no_evidence"),
         ("Nobody came to the meeting on Monday.", "no_evidence"),
     ],
 )
