@@ -27,7 +27,7 @@ SET_ASIDE = "set_aside"  # as a status to look for: any but usable
 
 # An FTS5 index, made by the first migration.
 document_words = table("document_words", column("rowid"), column("words"))
-# Up to this many documents are each looked up in the index of words, however common the words.
+# Up to this many documents are listed first, and then looked for among the words' matches.
 FEW = 300
 
 
@@ -90,9 +90,11 @@ def find(
         return list(db.scalars(query.order_by(position.desc()).limit(limit)))
     else:
         ids = [found for row in classes for found in _of(db, row, before, FEW if words else limit)]
-    if words:
-        # Unordered, since the index seeks forwards far faster than backwards.
-        ids = list(db.scalars(select(position).where(match, among(position, ids))))
+    if words and ids:
+        # "+ 0" makes it one walk through the matches; a seek for each id is far slower.
+        within = position.between(min(ids), max(ids)), among(position + 0, ids)
+        query = select(position).where(match, *within)
+        return list(db.scalars(query.order_by(position.desc()).limit(limit)))
     return sorted(set(ids), reverse=True)[:limit]
 
 
