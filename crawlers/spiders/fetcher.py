@@ -11,6 +11,7 @@ from protego import Protego
 from scrapy import Request
 from scrapy.exceptions import DecompressionError, IgnoreRequest
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 from w3lib.url import safe_url_string
 
 from crawlers.spiders.handler import FetchFailed
@@ -65,10 +66,13 @@ class Fetcher:
 
     async def get(self, url: str, limits: Limits, refusal: Refusal) -> Response:
         """The page at the end of any redirects. Each hop must pass `refusal` and robots.txt."""
+        # Some sites redirect back to a page until their cookie comes with it.
+        cookies, passed = CookieJar(), set()
         for _ in range(MOST_REDIRECTS + 1):
-            if reason := refusal(url) or await self._forbidden(url):
+            if url not in passed and (reason := refusal(url) or await self._forbidden(url)):
                 raise FetchFailed(reason)
-            response = await self._with_retries(url, limits)
+            passed.add(url)
+            response = await self._with_retries(url, limits, cookies)
             if response.status not in REDIRECTS:
                 return response
             url = _redirect_target(response)
@@ -96,9 +100,10 @@ class Fetcher:
         return None if robots.rules.can_fetch(url, self._agent) else DISALLOWED
 
     async def _read_robots(self, url: str) -> Robots:
+        cookies = CookieJar()
         try:
             for _ in range(MOST_REDIRECTS + 1):
-                response = await self._with_retries(url, PAGE)
+                response = await self._with_retries(url, PAGE, cookies)
                 if response.status not in REDIRECTS:
                     text = response.body[:ROBOTS_BYTES].decode("utf-8-sig", "replace")
                     return Robots(url, await asyncio.to_thread(Protego.parse, text))
@@ -109,28 +114,33 @@ class Fetcher:
                 return Robots(url, failure=str(failure))
         return Robots(url)
 
-    async def _with_retries(self, url: str, limits: Limits) -> Response:
+    async def _with_retries(self, url: str, limits: Limits, cookies: CookieJar) -> Response:
         for attempt in range(ATTEMPTS - 1):
             try:
-                return await self._once(url, limits)
+                return await self._once(url, limits, cookies)
             except FetchFailed as failure:
                 if str(failure) not in PASSING:
                     raise
             self._pace(url).pause(self._retry_wait * 2**attempt)
-        return await self._once(url, limits)
+        return await self._once(url, limits, cookies)
 
-    async def _once(self, url: str, limits: Limits) -> Response:
+    async def _once(self, url: str, limits: Limits, cookies: CookieJar) -> Response:
         pace = self._pace(url)
         meta = {"download_maxsize": limits.size, "download_timeout": limits.seconds}
         async with pace.turn():
             try:
-                response = await self._download(Request(url, meta=meta))
+                request = Request(url, meta=meta)
+                if cookies:
+                    cookies.add_cookie_header(request)
+                response = await self._download(request)
             except IgnoreRequest as error:  # how Scrapy refuses to decompress past the limit
                 raise FetchFailed("too_large") from error
             except DecompressionError as error:
                 raise FetchFailed("damaged") from error
             except ValueError as error:
                 raise FetchFailed("broken_url") from error
+            if response.status in REDIRECTS:
+                cookies.extract_cookies(response, request)
             if response.status in (429, 503):
                 pace.slow_down()
                 pace.pause(retry_after(header(response, "Retry-After")))
@@ -163,5 +173,7 @@ def _failure(status: int) -> str | None:
         return None
     if status >= 500:
         return "server_error"
-    reasons = {401: "blocked", 403: "blocked", 451: "blocked", 404: "not_found", 410: "not_found"}
-    return (reasons | {408: "timeout", 429: "rate_limited"}).get(status, "http_error")
+    if status in (401, 403, 406, 451):  # 406 is how some firewalls turn a crawler away
+        return "blocked"
+    reasons = {404: "not_found", 410: "not_found", 408: "timeout", 429: "rate_limited"}
+    return reasons.get(status, "http_error")

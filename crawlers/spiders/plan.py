@@ -26,8 +26,11 @@ UNTIL_IT_WORKS = {
     *("server_error", "rate_limited", "timeout", "connection_failed", "blocked", "unknown_host"),
     *("bad_certificate", "private_address", "robots_unavailable", "asked_to_wait", DISALLOWED),
 }
-# Sites sometimes send only scripts, or an error with status 200.
-A_FEW_TIMES = {"no_text", "error_page", "consent", "damaged", "extraction_failed"}
+# Sites sometimes send only scripts, an error with status 200, or a redirect to a challenge.
+A_FEW_TIMES = {
+    *("no_text", "error_page", "consent", "damaged", "extraction_failed"),
+    *("http_error", "redirect_loop", "off_site"),
+}
 FEW = 3
 
 

@@ -79,6 +79,22 @@ def test_a_later_run_fetches_only_what_is_new_changed_or_failed_in_passing(site,
     assert site.pages_asked() == []
 
 
+@pytest.mark.parametrize(
+    ("replies", "reason"),
+    [
+        ([Reply(status=202)], "http_error"),
+        ([Reply(status=406)], "blocked"),
+        ([Reply(status=302, headers={"Location": "http://challenge.test/"})], "off_site"),
+        ([Reply(status=302, headers={"Location": "/a"})] * 11, "redirect_loop"),
+    ],
+)
+def test_a_page_that_a_firewall_turned_away_is_tried_again(site, crawl, replies, reason):
+    site.sitemap(site.articles("/a", "/b"))
+    site.in_turn("/a", *replies)
+    assert crawl(site)["skipped"] == {reason: 1}
+    assert crawl(site)["stored"] == 1
+
+
 def test_pages_that_always_fail_do_not_hold_the_limit_for_ever(site, crawl):
     site.sitemap([site.serve("/covid", status=403), site.article("/a")])
     assert [crawl(site, "--limit", 1)["stored"] for _ in range(4)] == [0, 0, 0, 1]

@@ -23,6 +23,24 @@ def test_a_redirect_within_the_site_keeps_the_final_url(site, named, crawl, stor
     assert report["skipped"] == {"redirect_loop": 1}
 
 
+def test_a_site_that_redirects_until_its_cookie_comes_back(site, crawl, stored):
+    def gated(reply):
+        def answer(request):
+            if request.headers["Cookie"] == "seen=1":
+                return reply
+            return Reply(status=302, headers={"Set-Cookie": "seen=1", "Location": request.path})
+
+        return answer
+
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /private")
+    site.sitemap(urls := site.articles("/a", "/b", "/private"))
+    site.routes = {path: gated(reply) for path, reply in site.routes.items()}
+    assert crawl(site)["skipped"] == {"robots_txt": 1}
+    assert sorted(stored()) == urls[:2]
+    # No cookie outlives its page, so each was sent away once.
+    assert site.pages_asked() == ["/a", "/a", "/b", "/b"]
+
+
 def test_a_redirect_to_another_domain_never_inherits_the_label(site, named, crawl, stored):
     site.article("/a")
     others = [
