@@ -1,5 +1,7 @@
 """One record for a fact-checked claim, whether it came from the search API or the feed."""
 
+import html
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,6 +18,8 @@ DATASET = "claims"
 SOURCE = "factcheck"
 # Typing errors in the feed give years such as 0020 and 2202.
 FIRST_YEAR = 1900
+# Only with its semicolon, or "a&copy=1" in a quoted link would change.
+ENTITY = re.compile(r"&#?\w{1,8};")
 
 
 def from_search(claim: object, query: str) -> Document | Skipped:
@@ -83,7 +87,7 @@ def _claim(
     origin: str,
 ) -> Document | Skipped:
     rated = tuple(review for review in reviews if review.rating)
-    if not text:
+    if not (text := _unescaped(text)):
         return Skipped("no_claim_text")
     if not rated:
         return Skipped("no_rating")
@@ -108,9 +112,13 @@ def _claim(
 def _review(
     rating: str | None, publisher: str | None, url: str | None, title: str | None, day: str | None
 ) -> Review:
-    return Review(
-        rating or "", publisher, url if url and is_web_url(url) else None, title, _day(day)
-    )
+    url = url if url and is_web_url(url) else None
+    return Review(_unescaped(rating) or "", publisher, url, _unescaped(title), _day(day))
+
+
+def _unescaped(text: str | None) -> str | None:
+    """Reviews are markup on fact-checkers' pages, and many keep its entities."""
+    return text and ENTITY.sub(lambda found: html.unescape(found[0]), text).strip()
 
 
 def _day(text: str | None) -> date | None:

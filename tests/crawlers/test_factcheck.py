@@ -172,6 +172,14 @@ def test_a_failed_run_resumes_at_its_page(cli, store, service, pages, requests_l
     assert (len(service.requests), len(stored(store))) == (requests_left, 6)
 
 
+def test_html_entities_are_decoded():
+    written = claim("Q&amp;A: &quot;Soap&#39;s no use&quot; a&copy=1", "That&#x27;s false")
+    plain = claim('Q&A: "Soap\'s no use" a&copy=1', "That's false")
+    found, expected = (claims.from_search(one, "soap") for one in (written, plain))
+    assert (found.text, found.key) == (plain["text"], expected.key)
+    assert found.reviews[0].rating == "That's false"
+
+
 def test_an_expired_token_starts_its_search_again(cli, store, service):
     service.failures = [page(nextPageToken="soon-stale"), Reply("", 404)]
     cli("factcheck", code=1)
