@@ -14,6 +14,8 @@ from pipelines.store.tallies import USABLE, Facet
 
 # A model of a class that is mostly one site learns that site.
 DOMINANT_SHARE = 0.5
+# A run also counts what it stored, and the WARC files that it read.
+NOT_REASONS = ("stored", "files_read", "files_unfinished")
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _funnel(db: Connection, dataset: str | None, statuses: Counter[str]) -> Funn
     passed_over = {
         reason: count
         for reason, count in tallies.run_totals(db, dataset).most_common()
-        if count and reason not in skipped and not reason.endswith("stored")
+        if count and reason not in skipped and not reason.endswith(NOT_REASONS)
     }
     return Funnel(
         fetched=skipped.total() + statuses.total(),

@@ -28,6 +28,7 @@ def corpus(store):
 def test_the_funnel_adds_up(cli, corpus):
     with Run(corpus, "import", "rows") as run, run.transaction() as db:
         run.add(db, [row("a", "Owls nest.")])
+        run.counts.update(files_read=2, files_unfinished=1)
         run.report_error("Row 2 is [bold]unreadable")
     summary = cli("stats", "--json").json
     assert summary["funnel"] == {
