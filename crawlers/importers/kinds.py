@@ -10,7 +10,7 @@ from crawlers.importers.cord19 import read_cord19
 from crawlers.importers.exported import Restoration, is_whole_export
 from crawlers.importers.healthver import read_healthver
 from crawlers.importers.public_sets import CONSTRAINT, RECOVERY, read_mm_covid
-from crawlers.importers.table import DocumentTable, TableLayout
+from crawlers.importers.table import DocumentTable, TableLayout, read_own_table
 from crawlers.tables import SUFFIXES, suffix_of
 from pipelines.errors import UserError
 from pipelines.progress import progress, say
@@ -89,7 +89,7 @@ SOURCES = {
         "from https://github.com/sarrouti/HealthVer, then run: ki2te import healthver FILE",
     ),
     "table": Source(
-        lambda path, request: DocumentTable(path, request.name, request.layout).records(),
+        lambda path, request: read_own_table(path, request.name, request.layout),
         notice="Name the file to import: ki2te import table FILE",
     ),
 }

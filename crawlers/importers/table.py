@@ -9,8 +9,9 @@ from typing import Any, get_args
 from crawlers.importers.cells import Dates, Labels
 from crawlers.importers.columns import CLAIM_COLUMNS, mapped_columns
 from crawlers.tables import Row, read_table
-from crawlers.tables.row import cell_text
+from crawlers.tables.row import NoSuchColumn, cell_text
 from pipelines.errors import UserError
+from pipelines.progress import say
 from pipelines.records import Basis, Document, Kind, Label, Skipped, full_text, text_hash
 from pipelines.urls import site_of
 
@@ -106,6 +107,18 @@ class DocumentTable:
         for row in read_table(self.path, self.columns["text"]):
             if isinstance(row, Row):
                 yield row.text(*self.columns["published"]) or ""
+
+
+def read_own_table(path: Path, dataset: str, layout: TableLayout) -> Iterator[Document | Skipped]:
+    """A user's table, whose columns may go by other names than the usual ones."""
+    table = DocumentTable(path, dataset, layout)
+    try:
+        yield from table.records()
+    except NoSuchColumn as error:
+        remedy = "Say which holds the text with --column text=NAME, or add a header row."
+        raise UserError(f"{error.cause} {remedy}") from error
+    if not table.labels.understood:
+        say(f"{path} has no labels. If a column holds them, add --column label=NAME.")
 
 
 def _site(written: str | None, url: str | None) -> str | None:

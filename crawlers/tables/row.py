@@ -14,6 +14,14 @@ EMPTY = {"", "nan", "null", "none", "n/a", "#n/a", "na", "nat"}
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
+class NoSuchColumn(UserError):
+    """Its `cause` stands alone, for a caller that has a better remedy."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} Rename the column, or add a header row.")
+        self.cause = cause
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     number: int  # counts records, from 1
@@ -65,7 +73,5 @@ def no_header(path: Path, needed: Sequence[str], first: Sequence[object]) -> Use
     if not first:
         return UserError(f"{path} is empty.")
     found = ", ".join(str(cell)[:30] for cell in first[:12])
-    return UserError(
-        f"{path} has no column named {' or '.join(needed[:3])}; it starts with: {found}. "
-        "Rename the column, or add a header row."
-    )
+    wanted = " or ".join(needed[:3])
+    return NoSuchColumn(f"{path} has no column named {wanted}; it starts with: {found}.")

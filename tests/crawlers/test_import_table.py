@@ -167,6 +167,14 @@ def test_a_mapped_column_must_exist(cli):
     assert "rating" in cli("import", "table", path, "--column", "label=ratng", code=1).err
 
 
+def test_columns_with_other_names_get_the_option_that_maps_them(cli, store):
+    command = ["import", "table", save("t.csv", "story,target\nowls,real\n")]
+    assert "--column text=NAME" in cli(*command, code=1).err
+    assert "--column label=NAME" in cli(*command, "--column", "text=story").err
+    assert cli(*command, "--column", "text=story,label=target").err == ""
+    assert stored(store) == [("owls", "real", None)]
+
+
 def test_every_row_is_kept_unless_a_topic_is_given(cli, store):
     path = save("t.csv", "text,label\nMeasles is back,real\nOwls nest early,real\n")
     cli("import", "table", path, "--dataset", "all")
