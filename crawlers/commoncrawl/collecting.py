@@ -86,7 +86,7 @@ def _only_run(store: Store) -> Iterator[None]:
 def _sites(store: Store, settings: Settings, job: Job, named: list[WarcFile]) -> list[SiteEntry]:
     if job.sites is not None:
         added = add_sites(store, settings, job.sites, Choice(job.label, only_that_label=False))
-        say(f"Sites from {added.name}: {added.count('real'):,} real, {added.count('fake'):,} fake.")
+        say(f"{added.heading}: {added.count('real'):,} real, {added.count('fake'):,} fake.")
         report_conflicts(added.conflicts)
         return [entry for entry in added.entries if entry.label]
     if named and all(map(is_own_archive, named)):

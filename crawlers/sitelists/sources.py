@@ -47,7 +47,13 @@ def open_list(given: str, settings: Settings) -> SiteList:
         # A query or a password may be a secret, and a list's name goes into exports.
         source = f"{parts.netloc.rpartition('@')[2]}{parts.path}"
         name = parts.path.rstrip("/").rpartition("/")[2]
-        return _from_file(download(given, settings, fresh=True), name or source, source)
+        found = _from_file(download(given, settings, fresh=True), name or source, source)
+        if not any(isinstance(row, Listed) and parse_address(row.address) for row in found.rows):
+            raise UserError(
+                f"The page at {source} names no sites. If you mean that section of its site, "
+                f"write it without {parts.scheme}://"
+            )
+        return found
     if (path := Path(given).expanduser()).is_file():
         return _from_file(path, path.name, str(path.resolve()))
     for name, url in homes.items():

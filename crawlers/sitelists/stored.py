@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crawlers.sitelists.addresses import Address, parse_address
 from crawlers.sitelists.choosing import Choice, choose, read_entries
-from crawlers.sitelists.sources import open_list
+from crawlers.sitelists.sources import TYPED, open_list
 from pipelines.clean import refresh
 from pipelines.errors import UserError
 from pipelines.progress import say
@@ -24,6 +24,10 @@ class Added:
     entries: list[SiteEntry]
     left_out: Counter[str]
     conflicts: list[SiteMatch]  # those of its sites that are now listed as both real and fake
+
+    @property
+    def heading(self) -> str:
+        return "Sites given" if self.name == TYPED else f"Sites from {self.name}"
 
     def count(self, label: Label) -> int:
         return len({entry.address for entry in self.entries if entry.label == label})
@@ -105,7 +109,7 @@ def sites_for(store: Store, settings: Settings, label: Label, given: str | None)
         entries = added.entries
         reasons = [f"{n:,} {reason.replace('_', ' ')}" for reason, n in added.left_out.items()]
         left_out = f" Left out: {', '.join(reasons)}." if reasons else ""
-        say(f"Sites from {added.name}: {added.count(label):,} {label}.{left_out}")
+        say(f"{added.heading}: {added.count(label):,} {label}.{left_out}")
     standing = {
         match.address: match
         for match in list_sites(store)

@@ -117,6 +117,14 @@ def test_filters_and_what_they_leave_out(add, labels):
     )
 
 
+def test_a_section_typed_as_a_url_is_told_from_a_list(cli):
+    with LoopbackServer({"/opinion": Reply("<h1>Opinion</h1>")}) as server:
+        section = f"{server.url}/opinion"
+        assert "without http://" in cli("sites", "add", section, "--label", "fake", code=1).err
+    cli("sites", "add", section.removeprefix("http://"), "--label", "fake")
+    assert "/opinion" in cli("sites", "list").out
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
