@@ -81,6 +81,7 @@ class Dates:
         self.unreadable: Counter[str] = Counter()
 
     def read(self, text: str) -> date | None:
+        text = re.sub(r"^(\d+)\.0$", r"\1", text)  # as pandas saves whole numbers among blanks
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):
             return SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
         if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", text):

@@ -137,12 +137,21 @@ class _Utf8:
 
 
 def _parquet(path: Path) -> Iterator[object]:
-    from pyarrow import ArrowException
+    from pyarrow import ArrowException, schema
     from pyarrow.parquet import ParquetFile
 
     try:
         with ParquetFile(path) as file:
+            readable = schema(map(_in_microseconds, file.schema_arrow))
             for batch in file.iter_batches(batch_size=1000):
-                yield from batch.to_pylist()
-    except ArrowException as error:
+                yield from batch.cast(readable, safe=False).to_pylist()
+    except (ArrowException, ValueError, OverflowError) as error:
         raise UserError(f"{path} is not a Parquet file that can be read ({error}).") from error
+
+
+def _in_microseconds(column: Any) -> Any:
+    """pandas and Spark save times in nanoseconds, which Python's can't hold."""
+    from pyarrow import timestamp, types
+
+    is_time = types.is_timestamp(column.type)
+    return column.with_type(timestamp("us", column.type.tz)) if is_time else column

@@ -37,8 +37,8 @@ class Row:
 
 def cell_text(value: object) -> str | None:
     """A cell as text, or None where it is empty in any of the usual spellings."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if not isinstance(value, str):
+        value = _plain(value)
     text = str(value).strip()
     if len(text) <= 4 and text.lower() in EMPTY:
         return None
@@ -47,6 +47,20 @@ def cell_text(value: object) -> str | None:
     if "\x00" in text or not text.isascii():
         text = UNSTORABLE.sub("", text)
     return text or None
+
+
+def _plain(value: object) -> object:
+    """What JSON and Parquet can hold besides text, so that Python's spelling of it isn't stored."""
+    match value:
+        case float() if value.is_integer():
+            return int(value)
+        case bytes():
+            return value.decode(errors="replace")
+        case list():  # of paragraphs
+            return "\n".join(str(_plain(item)) for item in value if isinstance(item, str | bytes))
+        case dict():  # an author or a publisher
+            return value.get("name")
+    return value
 
 
 def column_name(cell: object) -> str:

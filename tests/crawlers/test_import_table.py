@@ -162,6 +162,24 @@ def test_a_failed_import_names_the_cause_and_stores_nothing(
     assert stored(store) == []
 
 
+def test_cells_that_are_not_plain_text(cli, store):
+    noon = pyarrow.array([1585742400123456789], pyarrow.timestamp("ns", "UTC"))
+    pyarrow.parquet.write_table(
+        pyarrow.table({"text": ["naïve".encode()], "date": noon}), "t.parquet"
+    )
+    nested = {"text": ["One.", "Two."], "authors": [{"name": "Desk"}], "site": {"name": "Herald"}}
+    floats = save("t.csv", "text,date\nday,20200331.0\nyear,2020.0\n")
+    cli("import", "table", "t.parquet", save("t.jsonl", json.dumps(nested)), floats)
+    assert stored(store) == [
+        ("One.\nTwo.", None, None),
+        ("day", None, date(2020, 3, 31)),
+        ("naïve", None, date(2020, 4, 1)),
+        ("year", None, date(2020, 1, 1)),
+    ]
+    [found] = corpus.select(store, Selection(sites=("Herald",)))
+    assert found.facts.authors == ("Desk",)
+
+
 def test_a_mapped_column_must_exist(cli):
     path = save("t.csv", "text,rating\nowls,real\n")
     assert "rating" in cli("import", "table", path, "--column", "label=ratng", code=1).err
