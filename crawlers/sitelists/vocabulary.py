@@ -10,7 +10,7 @@ from pipelines.records import Label
 # Satire, bias, clickbait and hate say nothing of whether a site makes things up.
 CATEGORIES: dict[str, Label | None] = {
     **dict.fromkeys(["real", "true", "reliable", "credible", "reputable"], "real"),
-    **dict.fromkeys(["trustworthy", "high credibility"], "real"),
+    **dict.fromkeys(["real news", "trustworthy", "high credibility"], "real"),
     **dict.fromkeys(["fake", "fake news", "false", "unreliable", "untrustworthy"], "fake"),
     **dict.fromkeys(["conspiracy", "junksci", "junk science", "pseudoscience", "rumor"], "fake"),
     **dict.fromkeys(["misinformation", "disinformation", "hoax", "low credibility"], "fake"),
@@ -49,7 +49,7 @@ WIRES_AND_FEEDS = frozenset(
 def category_of(written: str) -> str:
     """The known category that `written` spells or misspells, else `written` tidied."""
     word = " ".join(re.split(r"[\s_-]+", _folded(written)))
-    for known in difflib.get_close_matches(word, CATEGORIES, cutoff=0.8):
+    for known in difflib.get_close_matches(word, CATEGORIES, cutoff=0.85):
         # "incredible" and "not reliable" are close to their opposites, but a typo starts alike.
         if known[:2] == word[:2]:
             return known

@@ -22,6 +22,8 @@ LABELLED = {
     "no-header.csv": "herald.example,real\nwakeup.example,fake\nslant.example,bias",
     "spaces.txt": "herald.example real\nwakeup.example fake news",
     "blank-label.csv": "domain,label\nherald.example,real\nwakeup.example,fake\nnew.example,",
+    "near-words.csv": "domain,category\nherald.example,Real News\nwakeup.example,Fake News\n"
+    "shop.example,retail\nscan.example,unreadable",
     "unnamed.csv": ",type,2nd type,\nherald.example,reliable,,\nwakeup.example,junksci,bias,",
     "ratings.csv": "source,mbfc_credibility_rating\nherald.example,high credibility\n"
     "wakeup.example,low credibility\nso-so.example,medium credibility",
