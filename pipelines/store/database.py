@@ -11,6 +11,7 @@ from sqlalchemy import URL, Connection, MetaData, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from pipelines.errors import UserError
+from pipelines.progress import say
 
 metadata = MetaData()
 
@@ -131,6 +132,7 @@ def _error_code(error: DBAPIError) -> int:
 
 
 def _when_unlocked(db: Connection, statement: str) -> None:
+    started, has_said = time.monotonic(), False
     while True:
         try:
             db.exec_driver_sql(statement).close()
@@ -138,6 +140,9 @@ def _when_unlocked(db: Connection, statement: str) -> None:
         except DBAPIError as error:
             if _error_code(error) != sqlite3.SQLITE_BUSY:
                 raise
+            if not has_said and time.monotonic() - started >= LOCK_SECONDS:
+                say("Waiting for another command to finish writing to the corpus.")
+                has_said = True
             time.sleep(0.05)
 
 

@@ -2,7 +2,7 @@ import importlib
 import pkgutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -90,3 +90,15 @@ def test_records_counts_and_progress_are_committed_together(store):
         assert not run.counts
     with store.read() as db:
         assert (judgements.datasets(db), runs.checkpoint(db, "test", "unit")) == ([], None)
+
+
+def test_a_writer_that_has_to_wait_says_why(store, monkeypatch):
+    monkeypatch.setattr("pipelines.store.database.LOCK_SECONDS", 0)
+    with Store(store.path) as second, ExitStack() as first_writer:
+        first_writer.enter_context(store.write())
+        said = []
+        monkeypatch.setattr(
+            "pipelines.store.database.say", lambda line: (said.append(line), first_writer.close())
+        )
+        with second.write():
+            assert said == ["Waiting for another command to finish writing to the corpus."]
