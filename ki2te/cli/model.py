@@ -1,6 +1,8 @@
 """`ki2te train` and `ki2te check`."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -122,7 +124,9 @@ def check(
     loaded = load(settings.model, settings.db)
     checked = failed = 0
     kept = []
-    with progress("Checking") as advance:
+    # On a terminal the results themselves show progress, and a bar would be drawn through them.
+    bar = progress("Checking") if file and not sys.stdout.isatty() else nullcontext(lambda _: None)
+    with bar as advance:
         for given, verdict in _verdicts(loaded, read_inputs(text, file, settings)):
             checked += verdict is not None
             failed += verdict is None
