@@ -1,6 +1,6 @@
 """`ki2te serve` runs as its own process, and times are wall-clock medians as a client on loopback
-sees them. The model is the default one, trained on 300 ReCOVery articles and the titles of 4,000
-papers; 100 other articles and 100 Check-COVID claims are each checked through the API and, in turn,
+sees them. The model is the default one, trained on 200 ReCOVery articles and the titles of 4,000
+papers; 50 other articles and 50 Check-COVID claims are each checked through the API and, in turn,
 only embedded. The 20 clients each check, search, open pages and decide a label, five times over.
 The corpora are the cleaning benchmark's articles cut to about 120 words; 14 corpus pages
 (overview, lists, filters, searches, a document) are asked of both in turn, and the worst is shown.
@@ -33,7 +33,7 @@ from pipelines.run import Run
 from pipelines.store import Store
 
 SMALL, LARGE = 1000, 110_000
-TRAINED, PAPERS, CHECKED, CLIENTS, ROUNDS, REPEATS = 300, 4000, 100, 20, 5, 15
+TRAINED, PAPERS, CHECKED, CLIENTS, ROUNDS, REPEATS = 200, 4000, 50, 20, 5, 15
 LIST = "/corpus/documents"
 PAGES = {
     "the overview": "/corpus",

@@ -13,6 +13,7 @@ import ki2te
 from ki2te.demo import fiction
 from ki2te.models.verdict import Phrase
 from ki2te.verify import verifier
+from ki2te.web import desk
 from ki2te.web.highlights import paragraphs
 from ki2te.web.pages import review as review_page
 from pipelines.errors import MissingExtra
@@ -78,6 +79,14 @@ def test_a_forests_score_adds_up_on_the_page_too(web, cli, method):
     assert web.get("/model").status_code == 200
 
 
+def test_a_paper_retracted_while_the_app_runs_is_flagged(web, monkeypatch):
+    monkeypatch.setattr(desk, "SECONDS_BETWEEN_RETRACTION_LOOKUPS", -1)
+    assert "Retracted" not in web.get("/model").text
+    add(*(replace(paper, title=f"RETRACTED: {paper.title}") for paper in fiction.papers(60)))
+    for reply in (web.get("/model"), web.post("/check", data={"text": ARTICLE})):
+        assert set(texts(soup(reply), ".weights .tag")) == {"Retracted"}
+
+
 def test_a_text_unlike_the_corpus_is_called_uncertain_and_gets_no_gauge(web):
     page = soup(web.post("/check", data={"text": "Добрый вечер"}))
     assert (texts(page, ".verdict h2"), page.select(".gauge")) == (["Uncertain"], [])
@@ -109,10 +118,10 @@ def test_evidence_needs_neither_a_model_nor_a_script(web):
 
 
 def test_without_the_stance_model_sentences_are_listed_but_not_judged(web, monkeypatch):
-    def lacking(name):
+    def lacking(*arguments):
         raise MissingExtra
 
-    monkeypatch.setattr(verifier, "load_nli", lacking)
+    monkeypatch.setattr(verifier, "load_cross_encoder", lacking)
     page = soup(web.post("/check/evidence", data={"text": CLAIM}))
     assert texts(page, ".notice code") == ['pip install ".[transformers]"']
     assert page.select(".finding q") and page.select(".finding b, .stance") == []

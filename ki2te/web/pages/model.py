@@ -24,9 +24,16 @@ NOT_EVALUATED = (
 
 @router.get("/model")
 def model(request: Request) -> Response:
-    about = desk_of(request).model().about
-    when = datetime.fromisoformat(about.trained)
-    return page(request, "model.html", about=about, trained=when, splits=SPLIT_NAMES, tables=tables)
+    in_use = desk_of(request).model()
+    return page(
+        request,
+        "model.html",
+        about=in_use.about,
+        retracted=in_use.retracted,
+        trained=datetime.fromisoformat(in_use.about.trained),
+        splits=SPLIT_NAMES,
+        tables=tables,
+    )
 
 
 @router.get("/model/evaluation")
