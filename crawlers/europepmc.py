@@ -193,7 +193,7 @@ def _save(
 def _with_progress(pages: Iterator[Page], what: str, limit: int | None = None) -> Iterator[Page]:
     first = next(pages)
     if first.hits:
-        say(f"Europe PMC lists {first.hits:,} {what}.")
+        say(f"{what.capitalize()} listed by Europe PMC: {first.hits:,}.")
     total = min(filter(None, (first.hits, limit)), default=None)
     with progress(what.capitalize(), total) as advance:
         for page in chain([first], pages):

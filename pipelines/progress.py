@@ -16,6 +16,10 @@ def say(message: str) -> None:
     console.print(printable(message))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def printable(text: str) -> str:
     """Drop control characters, with which crawled text could drive a terminal."""
     return text.translate(_CONTROLS)

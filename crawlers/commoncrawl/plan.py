@@ -10,7 +10,7 @@ from crawlers.commoncrawl.files import FIRST_MONTH, WarcFile, listed_file, liste
 from crawlers.commoncrawl.remote import Client
 from pipelines.dates import now
 from pipelines.errors import UserError
-from pipelines.progress import say
+from pipelines.progress import counted, say
 
 LAST_DAY = timedelta(days=1)
 # After a longer pause, a run with no range doesn't catch up unasked: a week is about 120 GB.
@@ -64,11 +64,11 @@ class Plan:
         }
 
     def __str__(self) -> str:
-        done = f" Already read: {_count(self.already_read, 'file')}." if self.already_read else ""
+        done = f" Already read: {counted(self.already_read, 'file')}." if self.already_read else ""
         if not self.files:
             return f"Nothing new to read: 0 files, 0 GB.{done}"
         size = f"{'about ' if self.estimated else ''}{_gigabytes(self.bytes)}"
-        return f"To read: {_count(len(self.files), 'file')}{_days(self.files)}, {size}.{done}"
+        return f"To read: {counted(len(self.files), 'file')}{_days(self.files)}, {size}.{done}"
 
 
 def files_of_days(job: Job, base_url: str, client: Client) -> list[str]:
@@ -172,8 +172,8 @@ def _unread(files: list[WarcFile], coverage: Coverage) -> str:
     on_topic = filter(coverage.read_for_topic, files)
     if sites := sorted({site for file in on_topic for site in coverage.unread_sites(file)}):
         shown = ", ".join(sites[:3]) + (", ..." if len(sites) > 3 else "")
-        what.append(f"{_count(len(sites), 'added site')} ({shown})")
-    return f"Unread for {' and '.join(what)}: {_count(len(files), 'finished file')}{_days(files)}"
+        what.append(f"{counted(len(sites), 'added site')} ({shown})")
+    return f"Unread for {' and '.join(what)}: {counted(len(files), 'finished file')}{_days(files)}"
 
 
 def _start(name: str) -> datetime:
@@ -192,8 +192,6 @@ def _size(files: list[WarcFile]) -> int:
 
 
 def _gigabytes(size: int) -> str:
+    if 0 < size < 1e6:
+        return "under 0.001 GB"
     return f"{size / 1e9:,.{1 if size >= 1e9 else 3}f} GB"
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -51,7 +51,8 @@ def category_of(written: str) -> str:
     word = " ".join(re.split(r"[\s_-]+", _folded(written)))
     for known in difflib.get_close_matches(word, CATEGORIES, cutoff=0.85):
         # "incredible" and "not reliable" are close to their opposites, but a typo starts alike.
-        if known[:2] == word[:2]:
+        # A short word's neighbour is another word: "regal" is not "real".
+        if known[:2] == word[:2] and len(known) > 4:
             return known
     return word
 

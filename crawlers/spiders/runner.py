@@ -24,7 +24,7 @@ from crawlers.spiders.site import Shared
 from pipelines.errors import UserError, require
 from pipelines.extract import EXTRACTORS
 from pipelines.pages import NEWS
-from pipelines.progress import progress, say
+from pipelines.progress import counted, progress, say
 from pipelines.records import Label
 from pipelines.run import Run
 from pipelines.settings import Settings
@@ -75,7 +75,7 @@ def crawl(
     entries = sites_for(store, settings, label, options.sites)
     scopes = [scope for scope in _scopes(store, entries) if options.has_site(scope.site)]
     reports = [SiteReport(scope.site) for scope in scopes]
-    say(f"Crawling {len(scopes):,} {label} site{'' if len(scopes) == 1 else 's'}.")
+    say(f"Crawling {counted(len(scopes), f'{label} site')}.")
     _mention_topic_change(store, scopes, topic, settings.topic)
     scrapy_settings = ScrapySettings()
     own = {"USER_AGENT": settings.user_agent, "NAMED_ADDRESSES": list(named_addresses(entries))}

@@ -84,6 +84,7 @@ def export(
     """Write documents to a file."""
     from ki2te.cli.output import print_json, print_text
     from pipelines.export import export
+    from pipelines.progress import counted
     from pipelines.settings import load_settings
     from pipelines.store import Store
 
@@ -94,4 +95,4 @@ def export(
     if as_json:
         print_json({"documents": written, "file": out})
     else:
-        print_text(f"Wrote {written:,} documents to {out}")
+        print_text(f"Wrote {counted(written, 'document')} to {out}")

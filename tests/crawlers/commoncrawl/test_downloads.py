@@ -35,7 +35,7 @@ def test_a_range_takes_the_files_of_its_days_and_says_how_much_first(read, mirro
         mirror.publish([page], datetime.fromisoformat(time))
     result = read("--since", "2020-02-29", "--until", "2020-03-01")
     assert stored_urls() == urls(PAGES[1:3])
-    assert "To read: 2 files of 2020-02-29 to 2020-03-01, 0.000 GB" in result.err
+    assert "To read: 2 files of 2020-02-29 to 2020-03-01, under 0.001 GB" in result.err
     assert read("--until", "2020-03-02").json == {"stored": 1, "files_read": 1}
     assert downloads(mirror) == [0, 0, 0]
 
