@@ -68,7 +68,7 @@ def test_since_and_limit(cli, service):
     assert cli("papers", "--since", "2023", "--json").json == {"papers_stored": 1}
     first = cli("papers", "--limit", 4, "--json")
     assert first.json == {"papers_stored": 4}
-    assert "lists 8 papers" in first.err and "--limit 4" in first.err
+    assert "listed by Europe PMC: 8" in first.err and "--limit 4" in first.err
     assert cli("papers", "--json").json == {"papers_stored": 3, "papers_already_stored": 1}
 
 
