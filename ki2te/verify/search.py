@@ -14,7 +14,7 @@ from pipelines.store.word_index import WordIndex, stems
 
 # Those without a vector are embedded on the spot, so this bounds the slowest search.
 BY_WORDS = 30
-BY_MEANING = 50
+BY_MEANING = 40
 # Up to this many new papers are embedded before a search, so a small corpus needs no command.
 SMALL_BACKLOG = 128
 FOUND = 15

@@ -69,7 +69,7 @@ class Sketches:
         [wanted] = sketch(vector[None])
         numbers, bits = self._current(len(wanted))
         if len(numbers) > limit:
-            distances = np.zeros(len(numbers), dtype=np.int32)
+            distances = np.zeros(len(numbers), dtype=np.uint16)
             for row, word in zip(bits, wanted, strict=True):
                 distances += np.bitwise_count(row ^ word)
             numbers = numbers[np.argpartition(distances, limit)[:limit]]

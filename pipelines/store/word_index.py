@@ -139,6 +139,7 @@ class WordIndex:
         self._current = mark
 
     def _commit_some(self, mark: Mark, advance: Callable[[float], None]) -> Mark:
+        highest = self._highest_number()
         threads = min(cpu_count(), MAX_THREADS)
         writer = self._index.writer(BYTES_PER_THREAD * threads, threads)
         try:
@@ -150,9 +151,11 @@ class WordIndex:
                 if not batch:
                     break
                 papers = {change.number: change for change in batch}
-                writer.delete_documents_by_query(
-                    Query.term_set_query(self._schema, "number", list(papers))
-                )
+                # New papers get higher numbers, and a deletion is tried on every segment.
+                if known := [number for number in papers if number <= highest]:
+                    query = Query.term_set_query(self._schema, "number", known)
+                    writer.delete_documents_by_query(query)
+                highest = max(highest, *papers)
                 for number, paper in papers.items():
                     if paper.title is not None:
                         document = tantivy.Document(text=f"{paper.title}\n{paper.abstract}")
@@ -174,6 +177,10 @@ class WordIndex:
         searcher = self._index.searcher()
         hits = searcher.search(self._term("number", MARK_NUMBER), 1).hits
         return Mark(*searcher.doc(hits[0][1])["mark"]) if hits else Mark()
+
+    def _highest_number(self) -> int:
+        hits = self._index.searcher().search(Query.all_query(), 1, order_by_field="number").hits
+        return int(hits[0][0]) if hits else 0
 
     def _unusable(self, error: Exception) -> UserError:
         return UserError(

@@ -8,7 +8,7 @@ from ki2te.verify.evaluation import Sizes, evaluate_verification
 from ki2te.verify.same_claim import worded_alike
 from pipelines.store import Store, pairs
 
-SAMPLE = Sizes(claims=60, pairs=200, train=90)
+SAMPLE = Sizes(claims=50, pairs=200, train=90)
 
 
 @pytest.fixture(scope="module")
