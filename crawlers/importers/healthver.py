@@ -21,7 +21,8 @@ def read_healthver(path: Path, dataset: str) -> Iterator[Pair | Skipped]:
         elif not (stance := stance_of(row)):
             yield Skipped("unknown_label")
         else:
-            family = row.text("topic_ip", "question") or claim
+            # A spreadsheet may have turned topic 4 into 4.0.
+            family = (row.text("topic_ip", "question") or claim).removesuffix(".0")
             yield Pair(
                 dataset=dataset,
                 # Not the row's id, which another file may use for another pair.
