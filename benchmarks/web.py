@@ -93,7 +93,7 @@ def crowd(port: int, articles: list[str]) -> Figure:
                     _ask(client, "/corpus"),
                     _ask(client, f"{LIST}?q=vaccine"),
                     _ask(client, "/review"),
-                    _ask(client, f"/review/{turn + 1}", b"decision=exclude"),
+                    _exclude(client, turn + 1),
                 ]
         return statuses
 
@@ -169,6 +169,12 @@ def _connect(port: int) -> closing[HTTPConnection]:
 
 def _check(client: HTTPConnection, text: str, strict: bool = True) -> int:
     return _ask(client, "/api/check", json.dumps({"text": text}).encode(), strict)
+
+
+def _exclude(client: HTTPConnection, document_id: int) -> int:
+    client.request("GET", f"{LIST}/{document_id}")
+    [address] = re.findall(r'action="(/review/[^"]+)"', client.getresponse().read().decode())
+    return _ask(client, address, b"decision=exclude")
 
 
 def _ask(client: HTTPConnection, path: str, body: bytes | None = None, strict: bool = False) -> int:

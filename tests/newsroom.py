@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import requests
+from bs4 import BeautifulSoup
 
 from ki2te.demo import fiction
 from ki2te.models.training import train
@@ -34,6 +35,11 @@ class Client(requests.Session):
 
     def request(self, method, path, **options):
         return super().request(method, self.url + path, **options)
+
+    def decision_path(self, document_id):
+        """Where the document's own page sends a decision."""
+        page = BeautifulSoup(self.get(f"/corpus/documents/{document_id}").text, "html.parser")
+        return page.select_one(".decision")["action"]
 
 
 def text_of(story):

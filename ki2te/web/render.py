@@ -9,6 +9,8 @@ from markupsafe import Markup, escape
 
 from ki2te.models.verdict import describe
 from ki2te.web.highlights import paragraphs
+from pipelines.records import text_hash
+from pipelines.store.judgements import Judged
 from pipelines.urls import is_web_url
 
 STATIC = Path(__file__).with_name("static")
@@ -18,6 +20,12 @@ COMMAND = re.compile(r"(?<=: )((?:ki2te|pip) [^()\n]*?)(?=\)| \(|\.? *$|\. )")
 
 def render(template: str, **values: object) -> str:
     return _templates.get_template(template).render(values)
+
+
+def fingerprint(document: Judged) -> str:
+    """Tells a document from whatever has its id in another corpus, and from its own copies."""
+    facts = document.facts
+    return text_hash(f"{facts.dataset}\n{facts.key}\n{facts.title}\n{facts.text}").hex()
 
 
 def link(text: str, url: str | None) -> Markup:
@@ -79,4 +87,4 @@ _templates.filters |= {
     each.__name__: each
     for each in (link, commands, counted, signed, percent, day, month, in_words, shorten)
 }
-_templates.globals |= {"describe": describe, "paragraphs": paragraphs}
+_templates.globals |= {"describe": describe, "fingerprint": fingerprint, "paragraphs": paragraphs}

@@ -129,7 +129,7 @@ def test_no_page_is_wider_than_a_small_phone(web, cli, visit):
         return page.evaluate("document.documentElement.scrollWidth - innerWidth")
 
     cli("evaluate", "--dataset", "news", "--method", "controls", "--subset", "none")
-    web.post("/review/40", data={"decision": "exclude"})
+    web.post(web.decision_path(40), data={"decision": "exclude"})
     page = visit(web.url, **SMALL_PHONE)
     assert overflow() == 0
     check(page, f"{CLAIM} https://a.example/{'long' * 40}")

@@ -86,8 +86,10 @@ def test_without_a_token_only_this_machines_names_are_answered(start_web):
 
 
 def test_other_sites_cannot_act_for_the_user(web):
+    path = web.decision_path(40)
+
     def exclude(headers):
-        return web.post("/review/40", data={"decision": "exclude"}, headers=headers).status_code
+        return web.post(path, data={"decision": "exclude"}, headers=headers).status_code
 
     for origin in ("http://news.example", "null", "http://127.0.0.1:1", f"{web.url}.example"):
         assert exclude({"Origin": origin}) == 403

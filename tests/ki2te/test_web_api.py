@@ -135,7 +135,7 @@ def test_twenty_clients_at_once_each_get_their_own_answer(web):
         with Client(web.url) as client:
             text = f"{CLAIM} It did so {number} times."
             verdict = client.post("/api/check", json={"id": number, "text": text}).json()
-            decision = client.post(f"/review/{40 + number}", data={"decision": "exclude"})
+            decision = client.post(client.decision_path(40 + number), data={"decision": "exclude"})
             pages = [decision, client.get("/corpus"), client.get("/corpus/documents?q=virus")]
             return text, verdict, {page.status_code for page in pages}
 

@@ -16,9 +16,11 @@ from ki2te.verify import verifier
 from ki2te.web import desk
 from ki2te.web.highlights import paragraphs
 from ki2te.web.pages import review as review_page
+from ki2te.web.server import serving
 from pipelines.errors import MissingExtra
 from pipelines.records import Review
 from pipelines.run import Run
+from pipelines.settings import load_settings
 from pipelines.store import Store
 from tests import newsroom
 
@@ -248,6 +250,26 @@ def test_a_persons_label_outranks_the_site_survives_a_crawl_and_can_be_undone(we
     web.post(undo, data={"decision": "undo"})
     assert exported(cli)[story.title] == "fake"
     assert "No decisions yet" in web.get("/review/decided").text
+
+
+def test_a_page_left_open_decides_nothing_in_a_corpus_that_replaced_its_own(start_web):
+    def fill(path, seed, count):
+        stories = fiction.stories("fake", count, seed)
+        with Store(path) as store, Run(store, "crawl", "news") as run, run.transaction() as db:
+            run.add(db, [newsroom.crawled(story, "a.example", label="fake") for story in stories])
+
+    fill("corpus.db", seed=1, count=2)
+    fill("other.db", seed=2, count=1)
+    with serving(load_settings()) as url, newsroom.Client(url) as web:
+        left_open = [web.decision_path(1), web.decision_path(2)]
+    Path("other.db").replace("corpus.db")
+
+    web = start_web()
+    for path in left_open:
+        assert "Reload" in soup(web.post(path, data={"decision": "real"}), 409).text
+    assert "No decisions yet" in web.get("/review/decided").text
+    web.post(web.decision_path(1), data={"decision": "real"})
+    assert "Labelled real by a person" in web.get("/review/decided").text
 
 
 def test_a_model_of_another_corpus_disputes_nothing_in_this_one(start_web, newsroom_files):

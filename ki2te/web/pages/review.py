@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Annotated, Literal, NamedTuple
 
-from fastapi import APIRouter, Form, Query, Request
+from fastapi import APIRouter, Form, HTTPException, Query, Request
 from fastapi.responses import JSONResponse, RedirectResponse, Response
 
 from ki2te.models.about import Dispute
 from ki2te.web import limits
 from ki2te.web.pages.common import desk_of, page, within_app
 from ki2te.web.pages.corpus import DocumentId, Trail
+from ki2te.web.render import fingerprint
 from pipelines import review
 from pipelines.records import full_text, text_hash
 from pipelines.stats import REASONS
@@ -19,6 +20,7 @@ from pipelines.store.judgements import USABLE, Judged
 
 router = APIRouter()
 PAGE_SIZE = 20
+OUT_OF_DATE = "The corpus has changed since that page was opened. Reload it, and decide again."
 
 
 class Case(NamedTuple):
@@ -58,10 +60,16 @@ def decided(request: Request, before: Annotated[Trail, Query()] = []) -> Respons
 def decide(
     request: Request,
     document_id: DocumentId,
+    seen: str,
     decision: Annotated[Literal["real", "fake", "exclude", "undo"], Form()],
     back: Annotated[str, Form()] = "/review",
 ) -> Response:
-    document = review.decide(desk_of(request).store(), document_id, decision)
+    store = desk_of(request).store()
+    # The corpus may have been replaced since the page was shown, and ids start again in each.
+    stored = review.document(store, document_id)
+    if stored is None or fingerprint(stored) != seen:
+        raise HTTPException(409, OUT_OF_DATE)
+    document = review.decide(store, document_id, decision)
     if request.headers.get("accept") == "application/json":
         return JSONResponse({"decision": document.decision})
     return RedirectResponse(within_app(back), 303)
