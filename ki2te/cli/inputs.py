@@ -1,5 +1,6 @@
 """What `check` and `verify` are asked about: a text, a URL or a file."""
 
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from pipelines.settings import Settings
 from pipelines.urls import is_web_url
 
 PAGES = (".html", ".htm", ".xhtml")
+UNREAD_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf")
 MAX_FILE_BYTES = 20_000_000
 
 
@@ -24,15 +26,29 @@ class Input:
 
 def read_inputs(text_or_url: str | None, file: Path | None, settings: Settings) -> Iterator[Input]:
     if text_or_url is not None and file is None:
-        yield _typed("1", sys.stdin.read() if text_or_url == "-" else text_or_url, settings)
+        yield _argument(text_or_url, settings)
     elif text_or_url is not None or file is None:
         raise UserError("Give one input: a text in quotes, a URL, or --file FILE.")
     elif not file.is_file():
         raise UserError(f"There is no file {file}. Check the path.")
+    elif file.suffix.lower() in UNREAD_DOCUMENTS:
+        raise UserError(f"KI2TE doesn't read {file.suffix} files. Save the text as a .txt file.")
     elif file.suffix.lower() in ("", ".txt", ".md", *PAGES):
         yield _whole_file(file, settings)
     else:
         yield from _rows(file, settings)
+
+
+def _argument(text: str, settings: Settings) -> Input:
+    if text == "-":
+        try:
+            # Left to itself, Windows reads a pipe in a legacy code page.
+            text = sys.stdin.buffer.read().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            return Input("1", error="Standard input is not UTF-8 text. Convert it to UTF-8.")
+    elif os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a long text)
+        raise UserError(f'{text} is a file. To read it, use: --file "{text}"')
+    return _typed("1", text, settings)
 
 
 def _typed(name: str, text: str, settings: Settings) -> Input:
@@ -79,8 +95,12 @@ def _rows(file: Path, settings: Settings) -> Iterator[Input]:
         text, url = row.text(*SPELLINGS["text"]), row.text(*SPELLINGS["url"])
         title = row.text(*SPELLINGS["title"])
         if text:
-            yield Input(name, full_text(title, text), row.text("kind") == "article")
+            is_article = (row.text("kind") or "").lower() == "article"
+            yield Input(name, full_text(title, text), is_article)
         elif url and is_web_url(url):
             yield _typed(name, url, settings)
+        elif url:
+            problem = "has no text, and its URL is not one address that starts with http(s)://"
+            yield Input(name, error=f"Row {number} {problem}. Correct it, or add the text.")
         else:
             yield Input(name, title or "")
