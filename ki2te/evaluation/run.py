@@ -28,6 +28,7 @@ from pipelines.workers import cpu_count
 MOST_THREADS = 8
 NO_LABELS = "The corpus has no labelled documents to score. Add some with: ki2te import recovery"
 NO_MATCH = "No labelled document matches ({}). Drop a filter, or see what there is: ki2te stats"
+MORE_LABELS = "See what there is with: ki2te stats (and add more with: ki2te import)"
 NO_PAIRS = "The corpus has no claim-evidence pairs. Add some with: ki2te import check-covid"
 
 
@@ -49,7 +50,9 @@ def evaluate(store: Store, plan: Plan, settings: Settings | None = None) -> Eval
         _add_verification(evaluation, store, settings)
     if not (scored or evaluation.verification):
         reasons = [f"{data.name}: {data.notes[0]}" for data in datasets if data.notes]
-        raise UserError(" ".join(evaluation.notes + reasons[:3] + evaluation.verification_notes))
+        remedy = [MORE_LABELS] if datasets and not grid.tried else []
+        causes = evaluation.notes + reasons[:3] + evaluation.verification_notes
+        raise UserError(" ".join(causes + remedy))
     return evaluation
 
 

@@ -295,6 +295,12 @@ def test_an_empty_corpus_names_the_next_command(cli, store):
     assert "ki2te import recovery" in cli("evaluate", code=1).err
 
 
+def test_one_class_names_the_next_command(cli, store):
+    add(store, articles(12, 0, sites=0))
+    [line] = cli("evaluate", code=1).err.splitlines()
+    assert "each class needs" in line and "ki2te import" in line
+
+
 def test_a_damaged_saved_evaluation_is_named():
     Path("corpus.db.evaluation.json").write_text('{"format": 2}', encoding="utf-8")
     with pytest.raises(UserError, match="Run: ki2te evaluate"):
