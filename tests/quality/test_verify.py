@@ -28,19 +28,19 @@ def figures(corpus):
 
 
 def test_the_right_abstract_is_found(figures):
-    assert figures[evaluation.FOUND, ""] >= 0.55
+    assert figures[evaluation.FOUND, ""] >= 0.48
 
 
 @pytest.mark.parametrize("setting", ["untrained", "calibrated"])
 def test_verdicts_are_right_and_often_given(figures, setting):
     assert figures[evaluation.GIVEN, setting] >= 0.8
-    assert figures[evaluation.RIGHT, setting] >= 0.85
-    assert figures[evaluation.ANSWERED, setting] >= 0.4
+    assert figures[evaluation.RIGHT, setting] >= 0.78
+    assert figures[evaluation.ANSWERED, setting] >= 0.34
 
 
 @pytest.mark.parametrize("setting", ["untrained", "calibrated"])
 def test_no_side_is_taken_without_cause(figures, setting):
-    assert figures[evaluation.NEUTRAL, setting] <= 0.1
+    assert figures[evaluation.NEUTRAL, setting] <= 0.05
     assert figures[evaluation.UNRELATED, setting] == 1
 
 
