@@ -36,9 +36,8 @@ def create_app(settings: Settings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        with desk:
-            yield
-            work.close()
+        yield
+        work.close()
 
     app = FastAPI(
         title="KI2TE",

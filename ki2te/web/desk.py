@@ -5,14 +5,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from time import monotonic
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 from ki2te.models.model import Model, load
 from ki2te.verify import Verifier
+from ki2te.web.resting_store import RestingStore
 from pipelines.clean import refresh
 from pipelines.errors import UserError
 from pipelines.settings import Settings
-from pipelines.store import Store
+from pipelines.store import Store, paper_index
 
 T = TypeVar("T")
 SECONDS_BETWEEN_RETRACTION_LOOKUPS = 60
@@ -47,13 +48,6 @@ class Kept(Generic[T]):
             return self._made[1]
 
 
-def identity(path: Path) -> Hashable:
-    """Changes when another file takes this one's place."""
-    with suppress(OSError):
-        return path.stat().st_ino
-    return None
-
-
 def version(path: Path) -> Hashable:
     """Changes when the file is replaced or written to."""
     with suppress(OSError):
@@ -67,21 +61,10 @@ class Desk:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.store = Kept(self._open_store, lambda: identity(settings.db))
+        self.store = Kept[Store](lambda: RestingStore(settings.db), lambda: version(settings.db))
         self._model = Kept(self._load_model, lambda: version(settings.model))
-        self.verifier = Kept(lambda: Verifier(self.store(), settings), self.store)
-        self._opened: Store | None = None
+        self.verifier = Kept(lambda: Verifier(self.store(), settings), self._papers_version)
         self._retractions_due = 0.0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        if self._opened:
-            self._opened.close()
 
     def model(self) -> Model:
         model = self._model()
@@ -99,10 +82,10 @@ class Desk:
         with suppress(UserError):
             refresh(self.store())
 
-    def _open_store(self) -> Store:
-        self.close()
-        self._opened = Store(self.settings.db, create=False)
-        return self._opened
+    def _papers_version(self) -> Hashable:
+        """Differs between corpora, but unlike the file's, is not changed by every search."""
+        with self.store().read() as db:
+            return paper_index.latest(db)
 
     def _load_model(self) -> Model:
         model = load(self.settings.model, self.settings.db)

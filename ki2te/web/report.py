@@ -28,7 +28,8 @@ NOT_VERIFIED = (
 def write_report(path: Path, checked: Sequence[Checked], settings: Settings, about: About) -> None:
     evidence = [Evidence(notes=[NOT_VERIFIED])] * len(checked)
     verified = checked[:MOST_VERIFIED]
-    with Desk(settings) as desk, progress("Looking for evidence", len(verified)) as advance:
+    desk = Desk(settings)
+    with progress("Looking for evidence", len(verified)) as advance:
         for place, each in enumerate(verified):
             if each.verdict:
                 evidence[place] = look_for_evidence(desk, each)

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -16,11 +18,10 @@ from ki2te.verify import verifier
 from ki2te.web import desk
 from ki2te.web.highlights import paragraphs
 from ki2te.web.pages import review as review_page
-from ki2te.web.server import serving
+from pipelines import review
 from pipelines.errors import MissingExtra
 from pipelines.records import Review
 from pipelines.run import Run
-from pipelines.settings import load_settings
 from pipelines.store import Store
 from tests import newsroom
 
@@ -252,24 +253,28 @@ def test_a_persons_label_outranks_the_site_survives_a_crawl_and_can_be_undone(we
     assert "No decisions yet" in web.get("/review/decided").text
 
 
-def test_a_page_left_open_decides_nothing_in_a_corpus_that_replaced_its_own(start_web):
+@pytest.mark.parametrize("put_in_place", [os.replace, shutil.copyfile])
+def test_a_corpus_can_be_copied_and_replaced_under_an_open_page(start_web, put_in_place):
     def fill(path, seed, count):
         stories = fiction.stories("fake", count, seed)
         with Store(path) as store, Run(store, "crawl", "news") as run, run.transaction() as db:
             run.add(db, [newsroom.crawled(story, "a.example", label="fake") for story in stories])
 
-    fill("corpus.db", seed=1, count=2)
-    fill("other.db", seed=2, count=1)
-    with serving(load_settings()) as url, newsroom.Client(url) as web:
-        left_open = [web.decision_path(1), web.decision_path(2)]
-    Path("other.db").replace("corpus.db")
-
+    fill("corpus.db", seed=1, count=3)
+    fill("other.db", seed=2, count=2)
     web = start_web()
+    left_open = [web.decision_path(1), web.decision_path(3)]
+    web.post(web.decision_path(2), data={"decision": "real"})
+    with Store(shutil.copyfile("corpus.db", "copy.db")) as copy:
+        assert review.decided_ids(copy) == {2}
+
+    put_in_place("other.db", "corpus.db")
     for path in left_open:
         assert "Reload" in soup(web.post(path, data={"decision": "real"}), 409).text
     assert "No decisions yet" in web.get("/review/decided").text
     web.post(web.decision_path(1), data={"decision": "real"})
-    assert "Labelled real by a person" in web.get("/review/decided").text
+    with Store("corpus.db") as store:
+        assert review.decided_ids(store) == {1}
 
 
 def test_a_model_of_another_corpus_disputes_nothing_in_this_one(start_web, newsroom_files):
