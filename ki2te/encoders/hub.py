@@ -14,16 +14,24 @@ def local_first(name: str, load: Callable[..., Loaded]) -> Loaded:
     """Call `load(local_files_only=True)`, and download only if that finds nothing."""
     try:
         return load(local_files_only=True)
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        if Path(name).is_dir():
+            raise UserError(
+                f"The folder {name} holds no model that can be loaded ({_cause(error)}). "
+                "Name the folder that the model was saved to."
+            ) from error
         say(f"Downloading {name}, once.")
     try:
         return load(local_files_only=False)
     except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise UserError(
-            f"The model {name} is not on this machine and could not be downloaded ({cause}). "
-            "Check its name and the network, then run the command again."
+            f"The model {name} is not on this machine and could not be downloaded "
+            f"({_cause(error)}). Check its name and the network, then run the command again."
         ) from error
+
+
+def _cause(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0]
 
 
 def hub_file(repository: str, filename: str, revision: str | None = None) -> Path:

@@ -82,6 +82,13 @@ def test_a_folder_is_an_encoder_until_its_files_change(transformers_encoder):
         load_encoder(encoder.spec)
 
 
+def test_a_folder_without_a_model_is_not_looked_for_on_the_hub(capsys):
+    Path("notes").mkdir()
+    with pytest.raises(UserError, match="holds no model"):
+        load_encoder("./notes")
+    assert "Downloading" not in capsys.readouterr().err
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(MissingExtra, match=r"\[transformers\]"):
