@@ -8,7 +8,7 @@ from itertools import pairwise
 from ki2te.encoders import Encoder
 from ki2te.verify.picking import sounds_scientific
 from ki2te.verify.sentences import abbreviations, plain, split_sentences
-from ki2te.verify.wordings import concepts, names_a_thing, search_terms
+from ki2te.verify.wordings import concepts, lettered_names, names_a_thing, search_terms
 from pipelines.store.word_index import stems
 
 # A sentence that says what a study set out to do, or how, and not what it found.
@@ -20,6 +20,15 @@ METHOD = re.compile(
     r"|performed|conducted|used|assigned|measured|recruited)"
     r"|(?:is|are|been) (?:\w+ )?(?:discussed|reviewed|proposed|listed|summari[sz]ed|debated)"
     r"|this (?:\w+ )?(?:reviews|discusses|summari[sz]es|examines|explores)|(?:in )?this review)\b",
+    re.IGNORECASE,
+)
+# One that only raises the question, which NLI models take for an answer.
+OPEN_QUESTION = re.compile(
+    r"\?$|^(?:To|We (?:\w+ )?(?:aim(?:ed)?|sought) to) \w+ (?:the|whether|if) [^,]*$"
+    r"|\b(?:evidence|research|studies|data|trials)\b[^,;]{0,60} (?:is|are) (?:\w+ )?"
+    r"(?:needed|required|warranted|advancing|evolving)"
+    r"|\bscience\b[^,;]{0,100} is (?:advancing|evolving)"
+    r"|\b(?:is|are|remains?) (?:\w+ )?(?:unclear|unknown|uncertain|controversial)\W*$",
     re.IGNORECASE,
 )
 # How many of a paper's sentences, the best by their words, are worth embedding.
@@ -88,6 +97,8 @@ class Question:
         best = sorted(range(len(merits)), key=lambda place: -merits[place])[:SHORTLIST]
         own, *vectors = self._encoder.encode([self.plain, *(premises[place] for place in best)])
         whole = set(stems(f"{title} {abstract}"))
+        named = lettered_names(self.claim) <= lettered_names(f"{title} {abstract}")
+        on_subject = named and self.subject_in(whole)
         found = [
             Passage(
                 sentence=sentences[place],
@@ -95,9 +106,10 @@ class Question:
                 similarity=float(vector @ own),
                 coverage=coverages[place],
                 paper_coverage=self.coverage(whole),
-                on_subject=self.subject_in(whole),
-                is_remote=float(vector @ own) < self._least_similarity,
-                is_method=bool(METHOD.search(premises[place])),
+                on_subject=on_subject,
+                is_void=float(vector @ own) < self._least_similarity
+                or bool(OPEN_QUESTION.search(premises[place])),
+                is_method=not abstract or bool(METHOD.search(premises[place])),
                 merit=merits[place] + float(vector @ own),
             )
             for place, vector in zip(best, vectors, strict=True)
@@ -113,13 +125,13 @@ class Passage:
     coverage: float
     paper_coverage: float
     on_subject: bool  # its paper mentions the claim's subject
-    is_remote: bool
-    is_method: bool
+    is_void: bool  # it can be no evidence, however many words it shares
+    is_method: bool  # or a bare title
     merit: float  # ranks the sentences of one paper
 
     @property
     def relevance(self) -> float:
         """How surely it is on the claim's subject: from about 0 to 2."""
-        if self.is_remote:
+        if self.is_void:
             return 0.0
         return self.similarity + (self.coverage + self.paper_coverage) / 2 - 0.3 * self.is_method

@@ -6,7 +6,7 @@ what is left: when in doubt, they differ.
 
 import re
 
-from ki2te.verify.wordings import COVID_NAMES, stem_set
+from ki2te.verify.wordings import COVID_NAMES, LETTERED, stem_set
 from pipelines.store.word_index import stems
 
 FILLER = """
@@ -41,6 +41,7 @@ LEAST_SHARED = 0.75
 
 def words_of(claim: str) -> list[str]:
     """The stems that carry a claim's meaning, in order, with every negation spelt "not"."""
+    claim = LETTERED.sub(r"\1 letter\2x", claim)
     claim = CONTRACTED.sub("not", COVID_NAMES.sub("covid", claim))
     claim = re.sub(r"(?<=\d),(?=\d{3})", "", claim).replace("%", " percent")
     negations, filler = stem_set(NEGATIONS), stem_set(FILLER)

@@ -62,4 +62,9 @@ def verdict(evidence: Sequence[Evidence]) -> Verdict:
         return "disputed"
     if stronger < ENOUGH:
         return "no_evidence"
-    return "supported" if weight["supports"] == stronger else "refuted"
+    leader = "supports" if weight["supports"] == stronger else "refutes"
+    sided = [each for each in evidence if each.stance != "neither"]
+    # Several hesitant sentences don't overrule a surer one.
+    if max(sided, key=lambda each: each.confidence or 0).stance != leader:
+        return "disputed"
+    return "supported" if leader == "supports" else "refuted"

@@ -82,10 +82,10 @@ class Verifier:
         with self.store.read() as db:
             if not paper_index.any_usable(db):
                 return [*notes, f"No papers are stored, only fact-checks. {NO_PAPERS}"]
-        if waiting := backlog(self.store, self.encoder):
+        if backlog(self.store, self.encoder):
             notes.append(
-                f"About {waiting:,} papers were searched by their words only. "
-                "To search them by meaning too, run: ki2te index"
+                "All papers were searched by their words, but not all by meaning. "
+                "For that, run: ki2te index"
             )
         return notes
 

@@ -12,6 +12,9 @@ COVID_NAMES = re.compile(
     r"|(?:2019 )?(?:(?:novel|new) )?corona ?virus(?: disease(?: 2019)?)?)\b",
     re.IGNORECASE,
 )
+# Things that only a letter tells apart, which as a word alone is common or ignored.
+LETTERED = re.compile(r"\b(vitamin|type|group|hepatitis|influenza)[ -]([a-z]\d*)\b", re.IGNORECASE)
+CONTRACTION = re.compile(r"\w*n['’]t\b|['’]d\b", re.IGNORECASE)
 COVID = "covid"
 COVID_WEIGHT = 0.5
 # A word that the claim implies counts for less than one that it uses.
@@ -133,7 +136,7 @@ def search_terms(claim: str) -> dict[str, float]:
 
 def concepts(claim: str) -> dict[str, set[str]]:
     """Each stem that says what a claim is about, with all that a paper might write for it."""
-    claim = COVID_NAMES.sub(COVID, claim)
+    claim = CONTRACTION.sub("", COVID_NAMES.sub(COVID, claim))
     found = {stem: {stem} for stem in stems(claim) if stem not in stem_set(FRAMING)}
     spaced = f" {' '.join(stems(claim, keep_common=True))} "
     for phrase, technical in _thesaurus():
@@ -141,6 +144,10 @@ def concepts(claim: str) -> dict[str, set[str]]:
             for stem in found.keys() & phrase.split():
                 found[stem].update(technical)
     return found
+
+
+def lettered_names(text: str) -> set[str]:
+    return {f"{kind} {letter[0]}".lower() for kind, letter in LETTERED.findall(text)}
 
 
 def names_a_thing(stem: str) -> bool:

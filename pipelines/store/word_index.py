@@ -20,7 +20,7 @@ from pipelines.store.paper_index import Mark
 from pipelines.workers import cpu_count
 
 # Raise it when the schema or the analyser changes: each format has a folder of its own.
-FORMAT = "1"
+FORMAT = "2"
 READ_BATCH = 2000
 # The most work that a killed update loses.
 COMMIT_EVERY = 100_000
@@ -31,10 +31,10 @@ MARK_NUMBER = -1
 
 COMMON_WORDS = """
     a about after again all also am among an and any are as at be because been before being
-    between both but by can cannot could d did didn do does doesn don during each even few for
+    between both but by can cannot could did didn do does doesn don during each even few for
     from get had has have he her here his how however i if in into is isn it its ll m many may me
     might more most much must my neither never no none nor not of on once one only or other our
-    out over re s same she should so some such t than that the their them then there these they
+    out over re s same she should so some such than that the their them then there these they
     this those through to too under until up us ve very was we were what when where whether
     which while who whom whose why will with within without won would yet you your
 """

@@ -12,6 +12,7 @@ OPPOSITES = [
     ("Flu is deadlier than COVID-19.", "COVID-19 is deadlier than flu."),
     ("Vitamin D deficiency causes COVID-19.", "Vitamin D deficiency is caused by COVID-19."),
     ("The vaccine is 95% effective.", "The vaccine is 5% effective."),
+    ("Blood type A raises the risk of flu.", "Blood type O raises the risk of flu."),
     ("Garlic cures COVID-19.", "Remdesivir cures COVID-19."),
 ]
 

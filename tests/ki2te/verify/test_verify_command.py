@@ -126,3 +126,15 @@ def test_threads_share_a_verifier_while_papers_arrive(library, add, without_extr
     drugs = ["Alvorin", "Bexotam", "Corvalin", "Dunerol"]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(add_and_find, drugs)) == drugs
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("Vitamin C cures gout.", "C-reactive protein fell. Vitamin D did not cure gout."),
+        ("Cherries prevent gout.", "Evidence is needed on how well cherries prevent gout."),
+    ],
+)
+def test_another_vitamin_or_an_open_question_is_no_evidence(cli, add, claim, abstract):
+    add(Paper(id="gout", title="Gout", abstract=abstract, source="test"))
+    assert cli("verify", claim, "--json").json["verdict"] == "no_evidence"
