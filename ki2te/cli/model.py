@@ -186,7 +186,8 @@ def print_training(about: "About", path: Path) -> None:
     )
     for note in about.notes:
         print_text(note)
-    print_text(f"Saved {path}. Try it with: ki2te check --file article.txt")
+    example = "--file article.txt" if about.kind == "article" else '"A claim"'
+    print_text(f"Saved {path}. Try it with: ki2te check {example}")
 
 
 def print_verdict(verdict: "Verdict") -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ki2te.evaluation.plan import SPLITS, Split
 from ki2te.evaluation.results import DatasetResult, Estimate, Evaluation, Example, Result
+from pipelines.progress import counted
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -65,7 +66,7 @@ def describe_plan(evaluation: Evaluation) -> str:
 
 
 def describe_dataset(data: DatasetResult) -> str:
-    sites = f", from {data.sites:,} site{'s' if data.sites > 1 else ''}" if data.sites else ""
+    sites = f", from {counted(data.sites, 'site')}" if data.sites else ""
     bases = " and ".join(BASES[basis] for basis in data.bases)
     labels = f" Labels come from {bases}." if bases else ""
     if "site_list" in data.bases:

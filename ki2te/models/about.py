@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from ki2te.encoders.base import EncoderSpec
+from pipelines.progress import counted
 from pipelines.records import Basis, Kind, Label
 
 Method = Literal["full", "paper", "plain"]
@@ -33,8 +34,8 @@ class About:
 
     @property
     def summary(self) -> str:
-        sites = f" from {self.sites:,} site{'s' * (self.sites > 1)}" if self.sites else ""
-        papers = f", with {self.papers:,} paper{'s' * (self.papers > 1)}" if self.papers else ""
+        sites = f" from {counted(self.sites, 'site')}" if self.sites else ""
+        papers = f", with {counted(self.papers, 'paper')}" if self.papers else ""
         method = self.method + ("" if self.method == "full" else f" ({self.classifier})")
         return (
             f"Method {method}, trained on {self.real:,} real and {self.fake:,} fake "

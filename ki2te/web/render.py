@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 
 from ki2te.models.verdict import describe
 from ki2te.web.highlights import paragraphs
+from pipelines import progress
 from pipelines.records import text_hash
 from pipelines.store.judgements import Judged
 from pipelines.urls import is_web_url
@@ -45,7 +46,7 @@ def commands(message: str) -> Markup:
 
 
 def counted(count: int, noun: str = "") -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}" if noun else f"{count:,}"
+    return progress.counted(count, noun) if noun else f"{count:,}"
 
 
 def signed(value: float, places: int = 2) -> str:
