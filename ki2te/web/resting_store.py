@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
-from sqlalchemy import Connection
-
-from pipelines.store import Store
+from pipelines.store import Connection, Store
 
 
 class RestingStore(Store):

@@ -77,7 +77,7 @@ def in_history(db: Connection, mark: Mark) -> bool:
 
 def changes(db: Connection, after: int, limit: int) -> list[Change]:
     query = (
-        select(paper_changes.c["change", "stamp", "number"], papers.c["title", "abstract"])
+        select(*paper_changes.c["change", "stamp", "number"], *papers.c["title", "abstract"])
         .outerjoin(papers, (papers.c.number == paper_changes.c.number) & USABLE)
         .where(paper_changes.c.change > after)
         .order_by(paper_changes.c.change)
@@ -108,7 +108,7 @@ def sketched_through(db: Connection, encoder: str) -> int:
 
 def sketches(db: Connection, encoder: str, after: int) -> list[Sketches]:
     query = (
-        select(paper_sketches.c[*Sketches._fields])
+        select(*paper_sketches.c[*Sketches._fields])
         .where(paper_sketches.c.encoder == encoder, paper_sketches.c.through > after)
         .order_by(paper_sketches.c.through)
     )
