@@ -20,9 +20,11 @@ UNTRAINED = np.array(
         [0.6, -0.3],  # the log-odds of entailment against neutral
         [-0.3, 0.6],  # of contradiction against neutral
         [3.0, 3.0],  # relevance
-        [-4.0, -5.0],  # constant
+        [-3.5, -4.5],  # constant
     ]
 )
+# Below this cosine a sentence is about something else, though its paper has the claim's words.
+SAME_SUBJECT = 0.5
 # In a verdict, each sentence counts for this much of the more relevant one before it.
 DECAY = 0.7
 # A side wins with this much weight, if that is this many times the other side's.
@@ -45,7 +47,7 @@ def judge(passage: Passage, chances: Array) -> Evidence:
     """A side is taken only where it is likelier than the other two stances together."""
     supports, refutes, _ = map(float, chances)
     # Entailment implies a shared subject, but NLI models call any two subjects a contradiction.
-    refutes *= passage.on_subject
+    refutes *= passage.on_subject and passage.similarity >= SAME_SUBJECT
     if max(supports, refutes) <= 0.5:
         return Evidence(passage.sentence, "neither", round(1 - supports - refutes, 3))
     side: Stance = "supports" if supports > refutes else "refutes"

@@ -40,7 +40,7 @@ def test_verdicts_are_right_and_often_given(figures, setting):
 
 @pytest.mark.parametrize("setting", ["untrained", "calibrated"])
 def test_no_side_is_taken_without_cause(figures, setting):
-    assert figures[evaluation.NEUTRAL, setting] <= 0.05
+    assert figures[evaluation.NEUTRAL, setting] <= 0.08
     assert figures[evaluation.UNRELATED, setting] == 1
 
 

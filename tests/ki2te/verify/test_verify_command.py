@@ -138,3 +138,12 @@ def test_threads_share_a_verifier_while_papers_arrive(library, add, without_extr
 def test_another_vitamin_or_an_open_question_is_no_evidence(cli, add, claim, abstract):
     add(Paper(id="gout", title="Gout", abstract=abstract, source="test"))
     assert cli("verify", claim, "--json").json["verdict"] == "no_evidence"
+
+
+def test_a_paper_with_the_claims_words_but_another_subject_refutes_nothing(cli, add):
+    title = "Garlic extract against a coronavirus of poultry"
+    abstract = "Garlic extract given in water did not protect the embryos in hens' eggs."
+    add(Paper(id="eggs", title=title, abstract=abstract, source="test"))
+    result = cli("verify", "Drinking hot water with garlic cures the coronavirus", "--json").json
+    assert [paper["id"] for paper in result["papers"]] == ["eggs"]
+    assert result["verdict"] == "no_evidence"
