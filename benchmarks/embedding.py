@@ -1,8 +1,8 @@
 """Wall-clock time on every core, once each model is loaded; the best of two passes. All run
 all-MiniLM-L6-v2 on the same tokens: 400 Constraint posts, and 200 ReCOVery articles cut to one
 window, since the peers drop whatever follows. The peers keep their default settings. The cold
-start is a new process that checks one text with a saved model, against a sentence-transformers
-script that embeds one.
+start is a new process that checks one text with the web benchmark's model and corpus, against a
+sentence-transformers script that embeds one.
 """
 
 import subprocess
@@ -17,6 +17,7 @@ from fastembed import TextEmbedding
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.figures import Figure, seconds
+from benchmarks.web import train_model
 from crawlers.tables import Row, read_table
 from ki2te.encoders import load_encoder
 
@@ -84,9 +85,7 @@ def _cold_start(data: Path) -> Figure:
             command = [sys.executable, *map(str, arguments)]
             subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
-        python("-m", "ki2te", "import", "cord19", data / "cord19" / "metadata.csv.gz")
-        python("-m", "ki2te", "import", "recovery", data / "recovery")
-        python("-m", "ki2te", "train")
+        train_model(data, Path(folder))
         ours = _best(partial(python, "-m", "ki2te", "check", "Garlic cures the coronavirus"))
         theirs = _best(partial(python, "-c", PEER_SCRIPT))
     peers = f"sentence-transformers {theirs:.1f}"
