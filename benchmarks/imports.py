@@ -17,9 +17,10 @@ import psutil
 from benchmarks.figures import Figure
 
 SIZES = (3_000, 30_000)
+PAPERS_PER_ARTICLE = 10
 COMMANDS = {
     "import table": "import table articles.csv",
-    "import cord19 (ten times as many rows)": "import cord19 metadata.csv",
+    "import cord19": "import cord19 metadata.csv",
     "clean": "clean",
     "stats": "stats",
     "export to CSV": "export out.csv",
@@ -33,12 +34,16 @@ def measure(data: Path) -> list[Figure]:
     return [
         Figure(
             name,
-            f"{SIZES[0]:,}: {small[name][0]:.1f} s, {small[name][1]:.0f} MB",
-            f"{SIZES[1]:,}: {large[name][0]:.1f} s, {large[name][1]:.0f} MB",
+            f"{SIZES[0] * _scale(name):,} rows: {small[name][0]:.1f} s, {small[name][1]:.0f} MB",
+            f"{SIZES[1] * _scale(name):,} rows: {large[name][0]:.1f} s, {large[name][1]:.0f} MB",
             f"{large[name][0] / small[name][0]:.1f}x",
         )
         for name in COMMANDS
     ]
+
+
+def _scale(name: str) -> int:
+    return PAPERS_PER_ARTICLE if name == "import cord19" else 1
 
 
 def _run_all(size: int) -> dict[str, tuple[float, float]]:
@@ -83,5 +88,5 @@ def _write_inputs(folder: Path, size: int) -> None:
     with (folder / "metadata.csv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         table.writerow(["cord_uid", "title", "abstract", "doi", "publish_time"])
-        for number in range(size * 10):
+        for number in range(size * PAPERS_PER_ARTICLE):
             table.writerow([f"p{number}", words(12), words(150), f"10.1/{number}", "2020-06-01"])
