@@ -9,10 +9,10 @@ from pipelines import periods, subsets
 from pipelines.clean import refresh
 from pipelines.errors import UserError
 from pipelines.progress import say
+from pipelines.records import CLAIMS, NEWS
 from pipelines.store import Store, judgements
 from pipelines.store.judgements import Judged, Selection
 
-NEWS, CLAIMS = "news", "claims"
 EMPTY = (
     "The corpus has no documents. Add some with: ki2te import recovery "
     "(or collect news with: ki2te crawl fakenews --sites LIST)"

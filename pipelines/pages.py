@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pipelines.extract import NotAnArticle, decode, extract
-from pipelines.records import Document, Skipped, full_text
+from pipelines.records import NEWS, Document, Skipped, full_text
 from pipelines.topics import Topic
 from pipelines.urls import normalise_url, site_of
-
-NEWS = "news"
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,9 @@ Kind = Literal["article", "claim"]
 # What a label rests on.
 Basis = Literal["site_list", "fact_check", "dataset", "person"]
 
+# The data sets that the collectors write.
+NEWS, CLAIMS = "news", "claims"
+
 
 @dataclass(frozen=True, slots=True)
 class Review:

@@ -16,8 +16,8 @@ from crawlers.commoncrawl.remote import Client
 from crawlers.sitelists import Choice, add_sites, sites_for
 from crawlers.sitelists.stored import report_conflicts
 from pipelines.errors import UserError, require
-from pipelines.pages import NEWS
 from pipelines.progress import say
+from pipelines.records import NEWS
 from pipelines.run import Run
 from pipelines.settings import Settings
 from pipelines.sites import SiteEntry

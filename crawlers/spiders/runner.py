@@ -23,9 +23,8 @@ from crawlers.spiders.scope import Scope, named_addresses
 from crawlers.spiders.site import Shared
 from pipelines.errors import UserError, require
 from pipelines.extract import EXTRACTORS
-from pipelines.pages import NEWS
 from pipelines.progress import counted, progress, say
-from pipelines.records import Label
+from pipelines.records import NEWS, Label
 from pipelines.run import Run
 from pipelines.settings import Settings
 from pipelines.sites import SiteEntry

@@ -1,7 +1,7 @@
 """One object that verifies claims, and keeps its models and indexes warm between them."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ki2te.encoders import Encoder, load_encoder
@@ -9,7 +9,7 @@ from ki2te.verify import calibration, stance
 from ki2te.verify.cross_encoder import RERANKER, CrossEncoder, load_cross_encoder
 from ki2te.verify.fact_checks import find_fact_checks
 from ki2te.verify.nli import Nli, model_name
-from ki2te.verify.picking import claims_in, tidy_claim
+from ki2te.verify.picking import tidy_claim
 from ki2te.verify.relevance import Passage, Question
 from ki2te.verify.rerank import rerank
 from ki2te.verify.results import WORDING, Citation, Evidence, Verdict, Verification
@@ -71,10 +71,6 @@ class Verifier:
         verdict, papers = reading.judged(stance.UNTRAINED if weights is None else weights)
         fact_checks = find_fact_checks(self.store, claim, self.encoder, self.nli)
         return Verification(claim, verdict, papers, fact_checks)
-
-    def verify_text(self, text: str, is_article: bool = False) -> Iterator[Verification]:
-        """Verify a claim, or each of an article's checkable claims, of which there may be none."""
-        return map(self.verify, claims_in(text, is_article))
 
     def notes(self) -> list[str]:
         """What limits the results at present, each with its remedy."""
